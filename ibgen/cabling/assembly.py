@@ -83,6 +83,8 @@ def assemble(
         order=inventory.order,
         labels=inventory.labels,
         exports=inventory.exports,
+        project=inventory.project,
+        sheets=inventory.sheets,
         addresses=assign_addresses(inventory, fabrics, lock),
         guids=inventory.guids,
         templates=inventory.templates,

@@ -13,6 +13,7 @@ from ibgen.inventory.labels import read_labels
 from ibgen.inventory.lock import lock_path, read_lock
 from ibgen.inventory.order import read_order, unknown_parts
 from ibgen.inventory.overrides import read_overrides
+from ibgen.inventory.paper import read_project, read_sheet_settings
 from ibgen.inventory.pools import read_pools
 from ibgen.inventory.positions import with_rows
 from ibgen.inventory.site import read_site
@@ -81,6 +82,8 @@ def parse_inventory(text: str, path: Path, follow_lock: bool = True) -> Inventor
         labels=labels,
         pools=pools,
         exports=read_exports(root),
+        project=read_project(root["project"]),
+        sheets=read_sheet_settings(root["sheets"]),
         guids=guids,
         templates=templates,
         waived=waive if isinstance(waive, dict) else dict.fromkeys(waive, ""),

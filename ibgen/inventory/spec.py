@@ -26,6 +26,7 @@ from ibgen.model.kinds import Face, HostRole, Medium, SwitchRole, Tier, Topology
 from ibgen.model.labels import LabelSettings
 from ibgen.model.notices import Notice, Where
 from ibgen.model.order import OrderSettings
+from ibgen.model.paper import Project, SheetSettings
 from ibgen.model.subnet import Guids, Subnet
 from ibgen.model.wiring import PortName
 from ibgen.reading.document import Value
@@ -330,6 +331,8 @@ class Inventory:
     labels: LabelSettings
     pools: tuple[Pool, ...]
     exports: ExportSettings
+    project: Project
+    sheets: SheetSettings
     guids: Guids
     templates: Path | None
     notices: tuple[Notice, ...]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 from ibgen.model.addresses import Address
 from ibgen.model.devices import Device, Host, Panel, Switch
 from ibgen.model.exports import ExportSettings
+from ibgen.model.field import Mark
 from ibgen.model.floor import Equipment, Floor, Rack
 from ibgen.model.grouping import grouped
 from ibgen.model.hardware import UNKNOWN, Catalog
@@ -20,6 +21,7 @@ from ibgen.model.kinds import Topology
 from ibgen.model.labels import LabelSettings
 from ibgen.model.notices import Notice, Where
 from ibgen.model.order import OrderSettings
+from ibgen.model.paper import Project, SheetSettings
 from ibgen.model.structure import Structure
 from ibgen.model.subnet import Guids, Subnet
 from ibgen.model.wiring import Bundle, Cable, Link, Part, Plug, PortName, Position
@@ -91,6 +93,12 @@ class Plan:
     order: OrderSettings
     labels: LabelSettings
     exports: ExportSettings
+    project: Project
+    sheets: SheetSettings
+    #: The customer's own number for each cable, by id. Empty where the inventory asks for none.
+    numbers: Mapping[str, str] = field(default_factory=dict)
+    #: The field record, by cable id. A cable that it lacks is `UNMARKED`.
+    marks: Mapping[str, Mark] = field(default_factory=dict)
     #: Those of absent hosts and later phases too.
     addresses: tuple[Address, ...]
     guids: Guids
