@@ -3,7 +3,7 @@
 from ibgen.catalog.entries import look_up
 from ibgen.diagnostics import Problems, quoted, refusal, suggest
 from ibgen.model.hardware import Catalog
-from ibgen.model.labels import LabelSettings, LabelStock
+from ibgen.model.labels import LabelSettings, LabelStock, RailColor
 from ibgen.model.notices import Where
 from ibgen.model.words import figure
 from ibgen.reading.document import Value
@@ -13,6 +13,25 @@ _DEFAULTS = {
     "roll": "roll-flag",
     "flat_stock": "letter-flat",
     "flat_roll": "roll-flat",
+}
+#: The twelve colors that fiber crews know from TIA-598, in its order, then other usual names.
+_COLORS = {
+    "blue": "1F5FD0",
+    "orange": "F28500",
+    "green": "1E9E46",
+    "brown": "8B5A2B",
+    "slate": "708090",
+    "white": "FFFFFF",
+    "red": "D62020",
+    "black": "000000",
+    "yellow": "F5D800",
+    "violet": "8A3FC8",
+    "rose": "F58FB5",
+    "aqua": "2FD0D0",
+    "gray": "8C8C8C",
+    "grey": "8C8C8C",
+    "purple": "8A3FC8",
+    "pink": "F58FB5",
 }
 
 
@@ -27,16 +46,31 @@ def read_labels(value: Value, catalog: Catalog) -> LabelSettings:
                 stock = _flat_on_same_paper(chosen["stock"], catalog)
             chosen[key] = stock or catalog.label_stock[default]
             check_form(chosen[key], key.endswith("roll"), catalog, named.where)
+    colors = _rail_colors(value["rail_colors"], problems)
     problems.raise_any()
     settings = LabelSettings(
         **chosen,
         dpi=value.get("dpi", 203),
         offset_x_mm=value.get("offset_x_mm", 0),
         offset_y_mm=value.get("offset_y_mm", 0),
+        rail_colors=colors,
         where=value.where,
     )
     check_offsets(settings)
     return settings
+
+
+def _rail_colors(value: Value, problems: Problems) -> dict[int, RailColor]:
+    colors: dict[int, RailColor] = {}
+    for rail, item in value.entries():
+        name, _, rgb = item.data.partition("#")
+        name = name.strip()
+        if rgb or name.lower() in _COLORS:
+            colors[int(rail)] = RailColor(name, rgb.upper() or _COLORS[name.lower()])
+        else:
+            hint = f'{suggest(name, _COLORS)} A color of your own is written in quotes: "teal #008080".'
+            problems.add(item.where, f"there is no color {quoted(name)}", hint)
+    return dict(sorted(colors.items()))
 
 
 def check_form(stock: LabelStock, roll: bool, catalog: Catalog, where: Where) -> None:

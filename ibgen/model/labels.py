@@ -1,6 +1,7 @@
 """Label stock, and the inventory's choice of it."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 
 from ibgen.model.notices import Where
 
@@ -64,6 +65,14 @@ class LabelStock:
     sheet: Sheet | None
 
 
+@dataclass(frozen=True, slots=True)
+class RailColor:
+    #: Printed beside the color, for thermal printers and for readers who cannot tell colors apart.
+    name: str
+    #: Six hex digits in capitals, without `#`.
+    rgb: str
+
+
 @dataclass(frozen=True, kw_only=True)
 class LabelSettings:
     """How labels are printed. The flat stock is for bundles, panels and switches."""
@@ -76,4 +85,6 @@ class LabelSettings:
     #: The sheet printer's correction, to the right and down.
     offset_x_mm: float
     offset_y_mm: float
+    #: By rail, as `Link.rail` counts them. A rail that is left out has no color.
+    rail_colors: Mapping[int, RailColor] = field(default_factory=dict)
     where: Where
