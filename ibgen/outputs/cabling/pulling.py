@@ -7,6 +7,7 @@ from functools import cache
 from typing import NamedTuple
 
 from ibgen.analysis.pathways import route_text
+from ibgen.model.field import STATES, UNMARKED
 from ibgen.model.floor import Run
 from ibgen.model.names import leg_name
 from ibgen.model.plan import Plan
@@ -25,6 +26,7 @@ from ibgen.rendering.workbook import (
     Column,
     Row,
     Sheet,
+    Style,
 )
 from ibgen.rendering.workbook.fit import needed_height_pt
 
@@ -32,6 +34,18 @@ _PROSE_WIDTH = 24
 _SIGNING_PT = 20
 _STEPS = ("Label", "Pull", "Plug", "Test")
 SIGNATURES = (Column("Done by", 14), Column("Date", 11), Column("Checked by", 14))
+# As text, a serial keeps its leading zeros and all its digits, and `1E5` is no number.
+_TYPED = Style(number_format="@")
+#: `ibgen record` reads these back by their titles.
+FILL_IN = (
+    Column("State", 9, _TYPED, fill_in=True, choices=STATES),
+    Column("Fitted part", 17, _TYPED, fill_in=True),
+    Column("Serial", 17, _TYPED, fill_in=True),
+    Column("By", 9, _TYPED, fill_in=True),
+    Column("Date", 17, Style(number_format="yyyy-mm-dd hh:mm"), fill_in=True),
+    Column("Loss (dB)", 7, CENTERED, fill_in=True),
+    Column("Note", 30, _TYPED, fill_in=True),
+)
 
 
 class Pull(NamedTuple):
@@ -224,7 +238,9 @@ def _cable_sheet(
         Column("Order", style=CENTERED),
         Column("Bundle", folds=True),
         *([Column("Loom", style=CENTERED)] if shown.looms else []),
+        *([Column("Recorded")] if plan.marks else []),
         *(Column(step, style=CENTERED) for step in _STEPS),
+        *FILL_IN,
     ]
     rows = _cable_rows(plan, listing, groups, shown)
     sheet = marked_sheet(plan, name, columns, rows, title=title, notes=_cable_notes(plan, listing))
@@ -270,6 +286,8 @@ def _cable_rows(plan: Plan, listing: Iterable[Pull], groups: Iterable[str], show
         stock: list[Cell] = [cable.part, cable.length_m or "", bundle.order, bundle.name]
         if shown.looms:
             stock.append(loom or "")
+        if plan.marks:
+            stock.append(plan.marks.get(cable.id, UNMARKED).state)
         yield Row((pull.name, *here, *there, *stock, *boxes), fill)
         if cable.spare_legs and leg == cable.legs[-1].number:
             capped = [*[""] * (3 if shown.slots[0] else 2), "spare leg", "cap it"]

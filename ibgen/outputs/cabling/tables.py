@@ -1,6 +1,8 @@
 """The CSV files. Rows follow the devices and ports, so a change shows as a few lines of a diff."""
 
 from ibgen.analysis.pathways import sections
+from ibgen.model.field import UNMARKED
+from ibgen.model.kits import kit_of
 from ibgen.model.names import without_leg
 from ibgen.model.plan import Plan
 from ibgen.model.wiring import End, Port
@@ -70,18 +72,19 @@ def _cables(plan: Plan) -> str:
         return end.device, end.rack, end.u, end.port
 
     looms = {name: loom.name for bundle in plan.bundles for loom in bundle.looms for name in loom.cables}
+    kits = {bundle.name: kit_of(plan, bundle) for bundle in plan.bundles}
     ends = _both_ends("device", "rack", "u", "port")
     rows = (
         (
             *(cable.id, leg.number or None, *end(leg.a), *end(leg.b), cable.kind, cable.bundle, cable.part),
-            *(cable.length_m or None, _yes(cable.run.assumed), looms[cable.id]),
+            *(cable.length_m or None, _yes(cable.run.assumed), looms[cable.id], kits[cable.bundle]),
+            *((mark := plan.marks.get(cable.id, UNMARKED)).state, mark.fitted, plan.numbers.get(cable.id)),
         )
         for cable in plan.cables.values()
         for leg in cable.legs
     )
-    return csv_text(
-        ("cable", "leg", *ends, "kind", "bundle", "part", "length_m", "run_assumed", "loom"), rows
-    )
+    facts = ("kind", "bundle", "part", "length_m", "run_assumed", "loom", "kit", "state", "fitted", "number")
+    return csv_text(("cable", "leg", *ends, *facts), rows)
 
 
 def _pathways(plan: Plan) -> str:

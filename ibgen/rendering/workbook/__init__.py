@@ -97,6 +97,11 @@ class Column(NamedTuple):
     wrap_at: float = 48
     #: Break its names onto two lines, after a hyphen, where the sheet would otherwise print too small.
     folds: bool = False
+    #: It is empty, for people to type in, and rows give no cell for it. Such columns come last, and only as
+    #: many of them are printed as the page has room for.
+    fill_in: bool = False
+    #: What a drop-down list offers in each row.
+    choices: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)

@@ -3,7 +3,7 @@
 import io
 import re
 import zipfile
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from datetime import datetime
 from functools import cache, partial
 from html import escape
@@ -17,6 +17,7 @@ from openpyxl.writer.excel import ExcelWriter
 
 from ibgen.diagnostics import refusal
 from ibgen.model.notices import Where
+from ibgen.model.words import listed
 from ibgen.reading.tables import column_letter
 from ibgen.rendering.workbook import Sheet, Style
 from ibgen.rendering.workbook.rows import Body, RowWriter
@@ -36,8 +37,10 @@ def write_workbook(sheets: Iterable[Sheet]) -> bytes:
     book.properties.creator = "ibgen"
     book.properties.created = book.properties.modified = _EPOCH
     scratch = book.worksheets[0]
-    writer = RowWriter(cache(partial(_style_id, scratch)))
+    style_id = cache(partial(_style_id, scratch))
+    writer = RowWriter(style_id)
     bodies = [(sheet, writer.body(sheet)) for sheet in sheets]
+    openings = [_opening(sheet, body, style_id) for sheet, body in bodies]
     names = _tab_names(sheet.name for sheet, _ in bodies)
     tabs = {sheet.name: name for (sheet, _), name in zip(bodies, names, strict=True)}
     book.remove(scratch)
@@ -46,6 +49,8 @@ def write_workbook(sheets: Iterable[Sheet]) -> bytes:
         tab.auto_filter.ref = _filtered(sheet, body) or None
         if sheet.first_row > 1:
             tab.print_title_rows = f"1:{sheet.first_row - 1}"
+        if any(column.fill_in for column in sheet.columns):
+            tab.print_area = f"A1:{column_letter(body.printed - 1)}{len(body.xml)}"
         if len(body.xml) > MAX_ROWS:
             message = f"this sheet needs {len(body.xml):,} rows, and a workbook holds {MAX_ROWS:,}"
             raise refusal(Where(name), message, "Build the CSV files alone, with --only.")
@@ -53,7 +58,7 @@ def write_workbook(sheets: Iterable[Sheet]) -> bytes:
     # Column widths count in the first font. Calibri, the default, has wider stand-ins where it is missing.
     parts[_STYLES] = [re.sub(rb"<font>.*?</font>", _FIRST_FONT, parts[_STYLES][0], count=1)]
     for number, (sheet, body) in enumerate(bodies, 1):
-        opening, closing = _opening(sheet, body), _closing(sheet, body, tabs)
+        opening, closing = openings[number - 1], _closing(sheet, body, tabs)
         parts[f"xl/worksheets/sheet{number}.xml"] = [opening.encode(), *body.xml, closing.encode()]
     return _zipped(parts)
 
@@ -106,16 +111,17 @@ class _FrameWriter(ExcelWriter):
         self.manifest.append(ws)
 
 
-def _opening(sheet: Sheet, body: Body) -> str:
+def _opening(sheet: Sheet, body: Body, style_id: Callable[[Style], int]) -> str:
     """A sheet's XML before its rows."""
     down, across = sheet.first_row - 1, sheet.frozen_columns
     corner = "bottomRight" if down and across else "bottomLeft" if down else "topRight"
     splits = "".join(f'{axis}Split="{count}" ' for axis, count in (("x", across), ("y", down)) if count)
     first = f"{column_letter(across)}{down + 1}"
     pane = splits and f'<pane {splits}topLeftCell="{first}" activePane="{corner}" state="frozen"/>'
-    widths = (
-        f'<col min="{n}" max="{n}" width="{w:g}" customWidth="1"/>' for n, w in enumerate(body.widths, 1)
-    )
+    widths = []
+    for number, (column, width) in enumerate(zip(sheet.columns, body.widths, strict=True), 1):
+        look = f' style="{style_id(column.style)}"' if column.fill_in else ""
+        widths.append(f'<col min="{number}" max="{number}" width="{width:g}"{look} customWidth="1"/>')
     return (
         '<worksheet xmlns="http://schemas.openxmlformats.org/spreadsheetml/2006/main">'
         f'<sheetPr><pageSetUpPr fitToPage="1"/></sheetPr><dimension ref="{_extent(body)}"/>'
@@ -138,6 +144,7 @@ def _closing(sheet: Sheet, body: Body, tabs: Mapping[str, str]) -> str:
             "</sheetData>",
             filtered and f'<autoFilter ref="{filtered}"/>',
             _group("mergeCells", (f'<mergeCell ref="{cells}"/>' for cells in body.merged)),
+            _group("dataValidations", _drop_downs(sheet, body)),
             _group("hyperlinks", links),
             '<printOptions horizontalCentered="1"/>',
             '<pageMargins left="0.35" right="0.35" top="0.45" bottom="0.65" header="0.2" footer="0.3"/>',
@@ -149,6 +156,18 @@ def _closing(sheet: Sheet, body: Body, tabs: Mapping[str, str]) -> str:
             ' twoDigitTextYear="1"/></ignoredErrors></worksheet>',
         )
     )
+
+
+def _drop_downs(sheet: Sheet, body: Body) -> Iterator[str]:
+    for index, column in enumerate(sheet.columns):
+        if column.choices and len(body.xml) >= sheet.first_row:
+            letter = column_letter(index)
+            advice = escape(f"Choose {listed(column.choices, last='or')}.")
+            yield (
+                f'<dataValidation type="list" allowBlank="1" showErrorMessage="1" error="{advice}"'
+                f' sqref="{letter}{sheet.first_row}:{letter}{len(body.xml)}">'
+                f'<formula1>"{escape(",".join(column.choices))}"</formula1></dataValidation>'
+            )
 
 
 def _group(tag: str, items: Iterable[str], attributes: str = "") -> str:

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
 from html import escape
-from itertools import zip_longest
+from itertools import accumulate, zip_longest
 from operator import getitem
 
 from ibgen.reading.tables import column_letter
@@ -33,6 +33,9 @@ _WIDEST = 120
 _LOWEST_PT = 15.5
 #: A wider sheet prints its 10-point text at under 8 points on Letter.
 _LEGIBLE_WIDTH = PAGE_WIDTH / 0.85
+#: Columns to fill in are printed up to this width, which keeps the text at about 9 points.
+_ROOMY_WIDTH = PAGE_WIDTH / 0.95
+_PLAIN = Style(border=False)
 # Stands for the row number in a cell's XML. XML cannot hold this character, so no text contains it.
 _ROW = "\0"
 _UNWRITABLE = r"[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)"
@@ -47,6 +50,8 @@ class Body:
     """The rows of one sheet, and what they ask of its frame."""
 
     widths: list[float] = field(default_factory=list)
+    #: How many columns are printed, from the left.
+    printed: int = 0
     xml: list[bytes] = field(default_factory=list)
     merged: list[str] = field(default_factory=list)
     #: Cells, and the names of the sheets that they jump to.
@@ -92,9 +97,11 @@ class RowWriter:
         bold = _values([row for row in rows if row.bold])
         nothing = [set[Cell]()] * len(sheet.columns)
         body.widths = list(map(self._fitted, sheet.columns, values + nothing, bold + nothing))
-        if sum(body.widths) > _LEGIBLE_WIDTH:
+        given = sum(not column.fill_in for column in sheet.columns)
+        if sum(body.widths[:given]) > _LEGIBLE_WIDTH:
             sheet = self._fold(sheet, values, body.widths)
-        head = [_spread(body, number, row) for number, row in enumerate(_head_rows(sheet, body.widths), 1)]
+        body.printed = max(given, sum(width <= _ROOMY_WIDTH for width in accumulate(body.widths)))
+        head = [_spread(body, number, row) for number, row in enumerate(_head_rows(sheet, body), 1)]
         self._write(sheet, [*head, *rows], values, body)
         return body
 
@@ -172,13 +179,15 @@ def _spread(body: Body, number: int, row: Row) -> Row:
     return Row(spread, *row[1:])
 
 
-def _head_rows(sheet: Sheet, widths: Sequence[float]) -> Iterator[Row]:
+def _head_rows(sheet: Sheet, body: Body) -> Iterator[Row]:
+    widths = body.widths
+    beside = [Styled(None, _PLAIN)] * (len(widths) - body.printed)
     if sheet.title:
-        yield Row([Styled(sheet.title, _TITLE, len(widths))], height_pt=24)
+        yield Row([Styled(sheet.title, _TITLE, body.printed), *beside], height_pt=24)
     if sheet.warning:
-        yield Row([Styled(sheet.warning, _WARNING, len(widths))])
+        yield Row([Styled(sheet.warning, _WARNING, body.printed), *beside])
     for note in sheet.notes:
-        yield Row([Styled(note, _NOTE, len(widths))])
+        yield Row([Styled(note, _NOTE, body.printed), *beside])
     if sheet.has_header:
         titles = [Styled(column.title, _header(column)) for column in sheet.columns]
         heights = (needed_height_pt(str(t.value), t.style, w) for t, w in zip(titles, widths, strict=True))
