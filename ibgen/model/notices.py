@@ -13,6 +13,7 @@ WARNING_CODES: Mapping[str, str] = {
     "fragile-routing": "The loss of one switch leaves hosts that are still cabled together without a route.",
     "hostless-leaves": "Some leaves have uplinks but no node.",
     "ib-number": "A pin's bare number is read as the IB number of a split port, and is also a cage's label.",
+    "kept-numbers": "Issued cables keep numbers that `labels.number` does not give.",
     "lone-spine": "One switch above the leaves carries all traffic between them.",
     "loopback": "A written link has both ends on one switch.",
     "managers-on-one-leaf": "Every subnet manager of a fabric hangs on the same leaf.",
