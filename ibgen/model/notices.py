@@ -43,6 +43,7 @@ WARNING_CODES: Mapping[str, str] = {
     "unknown-part": "A price or other terms are given for a part that the catalog lacks.",
     "unlisted": "Some hosts of a group have a place in `site.positions`, and others have none.",
     "unneeded-core": "`core` is given, but two tiers are enough.",
+    "unnumbered": "Some cables are not in `labels.number_list`.",
     "unread-list": "A tab or column of `site.positions` that may matter is not read.",
     "unused-key": "A key has no effect on this fabric.",
     "unused-module": "A module that `modules` names is in no link.",
