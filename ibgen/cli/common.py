@@ -8,7 +8,6 @@ from typing import Any
 
 import click
 
-from ibgen.cli.sharing import WORTH_SHARING, shared_out
 from ibgen.diagnostics import Problems
 from ibgen.model.plan import Plan
 from ibgen.reading.hostrange import RangeError, expand
@@ -70,21 +69,21 @@ def working(what: str) -> Iterator[None]:
         yield
 
 
-def made(files: Sequence[File], links: int = 0) -> dict[str, bytes]:
-    """Make the files of a plan of so many links in memory, with a progress bar on a terminal."""
+def made(files: Sequence[File]) -> dict[str, bytes]:
+    """Make the files in memory, with a progress bar on a terminal."""
     contents: dict[str, bytes] = {}
     problems = Problems()
-    with shared_out(files, contents, links in WORTH_SHARING) as own, _progress(len(files)) as show:
-        for file in own:
+    with progress(len(files)) as show:
+        for file in files:
             show(file.path, len(contents))
             with problems.collect():
                 contents[file.path] = file.content()
     problems.raise_any()
-    return {file.path: contents[file.path] for file in files}
+    return contents
 
 
 @contextmanager
-def _progress(total: int) -> Iterator[Callable[[str, int], None]]:
+def progress(total: int) -> Iterator[Callable[[str, int], None]]:
     if not sys.stderr.isatty():
         yield lambda path, done: None
         return
@@ -92,6 +91,6 @@ def _progress(total: int) -> Iterator[Callable[[str, int], None]]:
     from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
 
     columns = (BarColumn(), MofNCompleteColumn(), TimeElapsedColumn(), TextColumn("{task.description}"))
-    with Progress(*columns, console=Console(stderr=True), transient=True) as progress:
-        task = progress.add_task("", total=total)
-        yield lambda path, done: progress.update(task, description=path, completed=done)
+    with Progress(*columns, console=Console(stderr=True), transient=True) as bar:
+        task = bar.add_task("", total=total)
+        yield lambda path, done: bar.update(task, description=path, completed=done)

@@ -1,12 +1,17 @@
 """Bytes to text, however an editor saved them."""
 
 import codecs
+import hashlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from pathlib import Path
 
 from ibgen.diagnostics import refusal
 from ibgen.model.notices import Where
 
 _MAX_FILE_BYTES = 64 * 2**20
+_READ: ContextVar[list[tuple[str, str]] | None] = ContextVar("read", default=None)
 
 _MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),
@@ -33,7 +38,20 @@ def read_bytes(path: Path, limit_bytes: int = _MAX_FILE_BYTES, named_at: Where |
             f"the file is larger than the limit of {limit_bytes // 2**20} MiB",
             "Check that this is the right file.",
         )
+    if (read := _READ.get()) is not None:
+        read.append((str(path), hashlib.sha256(data).hexdigest()))
     return data
+
+
+@contextmanager
+def recording_reads() -> Iterator[list[tuple[str, str]]]:
+    """The path and SHA-256 of each file that is read within the block."""
+    read: list[tuple[str, str]] = []
+    token = _READ.set(read)
+    try:
+        yield read
+    finally:
+        _READ.reset(token)
 
 
 def decode(data: bytes, name: str) -> str:

@@ -3,13 +3,17 @@
 import csv
 import io
 import json
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from datetime import datetime
 from functools import lru_cache
+from itertools import islice
 
 from ibgen.model.words import figure
 
 Cell = str | int | float | None
+#: The date inside every workbook, so that the same plan gives the same bytes.
+WRITTEN_AT = datetime(2000, 1, 1)
 
 
 @dataclass(frozen=True, slots=True)
@@ -17,11 +21,21 @@ class File:
     """`path` is relative to the output folder, with forward slashes. Text is written as UTF-8."""
 
     path: str
-    make: Callable[[], str | bytes]
+    #: A large file can be given in pieces, so that it is never whole in memory.
+    make: Callable[[], str | bytes | Iterator[str]]
+
+    def pieces(self) -> Iterator[bytes]:
+        made = self.make()
+        if isinstance(made, bytes):
+            yield made
+        elif isinstance(made, str):
+            yield made.encode()
+        else:
+            while batch := list(islice(made, 256)):
+                yield "".join(batch).encode()
 
     def content(self) -> bytes:
-        made = self.make()
-        return made.encode() if isinstance(made, str) else made
+        return b"".join(self.pieces())
 
 
 def csv_text(columns: Sequence[str], rows: Iterable[Sequence[Cell]]) -> str:

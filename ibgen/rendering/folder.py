@@ -8,6 +8,7 @@ import os
 import shutil
 import signal
 import sys
+from collections import ChainMap
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
@@ -16,6 +17,7 @@ from ibgen.diagnostics import Problems, quoted, refusal
 from ibgen.model.notices import Where
 from ibgen.reading.text import read_text
 from ibgen.rendering.compare import same_content
+from ibgen.rendering.filled import can_be_filled_in, is_filled_in
 
 _MANIFEST = "manifest.txt"
 _HEADER = "# Written by ibgen, which replaces and deletes only the files listed here.\n"
@@ -26,12 +28,20 @@ _STAGING = ".ibgen-staging"
 class Changes:
     """How a folder differs from what it should hold."""
 
-    missing: tuple[str, ...]
-    changed: tuple[str, ...]
-    stale: tuple[str, ...]
+    missing: tuple[str, ...] = ()
+    changed: tuple[str, ...] = ()
+    stale: tuple[str, ...] = ()
+    #: The sheets that were left as they are, because someone has filled them in.
+    filled: tuple[str, ...] = ()
 
     def __bool__(self) -> bool:
         return bool(self.missing or self.changed or self.stale)
+
+    def without(self, filled: tuple[str, ...]) -> "Changes":
+        changed = tuple(path for path in self.changed if path not in filled)
+        return Changes(
+            self.missing, changed, tuple(path for path in self.stale if path not in filled), filled
+        )
 
 
 def _everything(path: str) -> bool:
@@ -43,13 +53,19 @@ def check_folder(
 ) -> Changes:
     """Compare without writing. A listed file is stale if `covers` it and `files` lacks it."""
     with _os_errors(folder, "read"), taking_turns(folder):
-        return _changes(folder, files, _listed(folder), covers)
+        return _changes(folder, files, listed_files(folder), covers)
 
 
 def write_folder(
-    folder: Path, files: Mapping[str, bytes], covers: Callable[[str], bool] = _everything
+    folder: Path,
+    files: Mapping[str, bytes],
+    covers: Callable[[str], bool] = _everything,
+    go_around: bool = False,
 ) -> Changes:
-    """Bring the folder up to date. Files whose content is unchanged are not touched."""
+    """Bring the folder up to date. Files whose content is unchanged are not touched.
+
+    A sheet that someone has filled in is refused, or with `go_around` kept, with the new one `beside` it.
+    """
     with _os_errors(folder, "write"):
         if folder.is_file():
             raise refusal(
@@ -57,14 +73,44 @@ def write_folder(
             )
         folder.mkdir(parents=True, exist_ok=True)
         with taking_turns(folder):
-            listed = _listed(folder)
+            listed = listed_files(folder)
             changes = _changes(folder, files, listed, covers)
             _refuse_foreign(folder, changes, listed)
+            if filled := _filled_in(folder, files, changes):
+                others = {beside(path): files[path] for path in filled if path in files}
+                _refuse_filled(folder, [path for path in filled if path in others or not go_around])
+                files = ChainMap(others, files)  # type: ignore[arg-type]
+                changes = _changes(folder, files, listed, covers).without(filled)
+                _refuse_foreign(folder, changes, listed)
             wanted = (listed | files.keys()) - set(changes.stale)
             if changes or wanted != listed:
-                fresh = {path: files[path] for path in (*changes.missing, *changes.changed)}
-                _swap(folder, fresh, changes.stale, listed | wanted, wanted)
+                _swap(folder, files, changes, listed | wanted, wanted)
     return changes
+
+
+def beside(path: str) -> str:
+    """Where a sheet is written while a filled-in one has its name."""
+    stem, _, suffix = path.rpartition(".")
+    return f"{stem}.new.{suffix}"
+
+
+def _filled_in(folder: Path, files: Mapping[str, bytes], changes: Changes) -> tuple[str, ...]:
+    return tuple(
+        path
+        for path in filter(can_be_filled_in, (*changes.changed, *changes.stale))
+        if (folder / path).is_file()
+        and is_filled_in(path, (folder / path).read_bytes(), files.get(path, b""))
+    )
+
+
+def _refuse_filled(folder: Path, paths: list[str]) -> None:
+    problems = Problems()
+    for path in paths:
+        message = "someone has filled in or saved this sheet, and ibgen will not replace it"
+        problems.add(
+            Where(str(folder / path)), message, "Read any marks with `ibgen record`, then move it away."
+        )
+    problems.raise_any()
 
 
 def write_file(path: Path, content: bytes) -> None:
@@ -98,7 +144,7 @@ def _changes(
     )
 
 
-def _listed(folder: Path) -> set[str]:
+def listed_files(folder: Path) -> set[str]:
     manifest = folder / _MANIFEST
     if not manifest.exists():
         return set()
@@ -134,20 +180,21 @@ def _refuse_foreign(folder: Path, changes: Changes, listed: set[str]) -> None:
 
 
 def _swap(
-    folder: Path, fresh: Mapping[str, bytes], stale: tuple[str, ...], both: set[str], wanted: set[str]
+    folder: Path, files: Mapping[str, bytes], changes: Changes, both: set[str], wanted: set[str]
 ) -> None:
+    fresh, stale = (*changes.missing, *changes.changed), changes.stale
     staging = folder / _STAGING
     shutil.rmtree(staging, ignore_errors=True)
     staging.mkdir()
     try:
         # The manifest lists old and new files during the swap, so a killed build leaves no file unlisted.
-        steps: list[tuple[str, bytes | None]] = [(_MANIFEST, _manifest(both)), *fresh.items()]
-        steps += [*((path, None) for path in stale), (_MANIFEST, _manifest(wanted))]
-        for index, (_, content) in enumerate(steps):
-            if content is not None:
-                (staging / f"new{index}").write_bytes(content)
+        steps = [_MANIFEST, *fresh, *stale, _MANIFEST]
+        (staging / "new0").write_bytes(_manifest(both))
+        for index, path in enumerate(fresh, 1):
+            (staging / f"new{index}").write_bytes(files[path])
+        (staging / f"new{len(steps) - 1}").write_bytes(_manifest(wanted))
         with _signals_held():
-            _move_in(folder, staging, [path for path, _ in steps])
+            _move_in(folder, staging, steps)
     finally:
         shutil.rmtree(staging, ignore_errors=True)
         for path in (*stale, *fresh):

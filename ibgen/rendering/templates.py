@@ -35,6 +35,13 @@ def render_template(name: str, own_folder: Path | None, /, **values: object) -> 
         raise refusal(where, f"the template fails: {reason}", hint) from None
 
 
+def own_templates(folder: Path) -> list[Path]:
+    """Every file of the user's folder that could be loaded as a template."""
+    built_in = resource_folder("templates")
+    names = [path.relative_to(built_in) for path in built_in.rglob("*.*")]
+    return [*folder.rglob("*.j2"), *(folder / top / name for name in names for top in ("", "ibgen"))]
+
+
 def _markdown_text(text: object) -> str:
     """Text that Markdown shows as it is. Pairs of backticks still mark code."""
     parts = re.split(r"(`[^`|]*`)", str(text))

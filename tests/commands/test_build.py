@@ -169,7 +169,7 @@ def test_validate_counts_and_writes_nothing(tmp_path, monkeypatch):
 
 
 def test_a_pack_made_by_two_processes_is_the_same_and_their_errors_are_reported(tmp_path, capfd):
-    shared = "import ibgen.cli.common as common\ncommon.WORTH_SHARING = range(9)"
+    shared = "import ibgen.cli.commands.build as build\nbuild.WORTH_SHARING = 0"
     inventory = write_inventory(tmp_path, servers(4))
     assert ibgen("build", inventory, "-o", tmp_path / "two", before=shared).wait() == 0
     run("build", inventory, "-o", tmp_path / "one")

@@ -4,12 +4,18 @@ from pathlib import Path
 
 import click
 
-from ibgen.cli.common import PATH, inventory_argument, made, planned
+from ibgen.cli.common import PATH, inventory_argument, planned, progress
+from ibgen.model.plan import Plan
 from ibgen.model.words import counted
 from ibgen.outputs import is_selected, select_files
-from ibgen.rendering.folder import check_folder, write_folder
+from ibgen.reading.text import recording_reads
+from ibgen.rendering.folder import Changes, beside, check_folder, write_folder
+from ibgen.rendering.memo import fingerprint, remember, unchanged_files
+from ibgen.rendering.spool import spooled
 
 _SHOWN = 20
+#: With fewer links, a second process saves nothing.
+WORTH_SHARING = 1_000
 
 
 @click.command("build")
@@ -20,23 +26,50 @@ _SHOWN = 20
 def command(inventory: Path, output: Path | None, only: tuple[str, ...], check: bool) -> None:
     """Write the cabling pack of an inventory.
 
-    Every file is made before any is replaced, so an error leaves the folder as it was.
+    Every file is made before any is replaced, so an error leaves the folder as it was. A sheet that someone
+    has filled in is never replaced.
     """
-    plan = planned(inventory)
+    with recording_reads() as read:
+        plan = planned(inventory)
     folder = output or Path("out") / plan.name
     paths = [part.strip().removeprefix("./") for text in only for part in text.split(",") if part.strip()]
-    files = made(select_files(plan, paths), len(plan.links))
-    changes = (check_folder if check else write_folder)(folder, files, lambda path: is_selected(path, paths))
+    key = "" if paths else fingerprint(read, plan.stamp, plan.templates)
+    changes = Changes()
+    if not (count := unchanged_files(folder, key) if key else 0):
+        with spooled(select_files(plan, paths), len(plan.links) >= WORTH_SHARING, progress) as files:
+            if check:
+                changes = check_folder(folder, files, lambda path: is_selected(path, paths))
+            else:
+                changes = write_folder(folder, files, lambda path: is_selected(path, paths), go_around=True)
+            count = len(files)
+            # A template that was edited during the build leaves it open which version the pack has.
+            if key and not check and key == fingerprint(read, plan.stamp, plan.templates):
+                remember(folder, key, files.digests())
+    if check:
+        _report_check(folder, changes)
+    else:
+        _report_build(folder, changes, count, plan)
+
+
+def _report_build(folder: Path, changes: Changes, count: int, plan: Plan) -> None:
+    for path in changes.filled:
+        fresh = folder / beside(path)
+        message = "someone has filled in or saved this sheet, so it is kept, and may be out of date"
+        click.echo(f"{folder / path}: warning: {message}", err=True)
+        now = f"The current one is {fresh.name}. " if fresh.exists() else "The pack no longer has it. "
+        click.echo(f"  {now}Read any marks with `ibgen record`, then move the old one away.", err=True)
+    written = len(changes.missing) + len(changes.changed)
+    removed = f", {len(changes.stale):,} removed" if changes.stale else ""
+    state = "a draft until `ibgen lock` issues it" if plan.draft else "as issued"
+    click.echo(f"{folder}: {counted(count, 'file')} ({written:,} written{removed}), {state}")
+
+
+def _report_check(folder: Path, changes: Changes) -> None:
     kinds = {"missing": changes.missing, "changed": changes.changed, "no longer made": changes.stale}
     differences = [f"{kind}: {folder / path}" for kind, found in kinds.items() for path in found]
-    if not check:
-        written = len(changes.missing) + len(changes.changed)
-        removed = f", {len(changes.stale):,} removed" if changes.stale else ""
-        state = "a draft until `ibgen lock` issues it" if plan.draft else "as issued"
-        click.echo(f"{folder}: {counted(len(files), 'file')} ({written:,} written{removed}), {state}")
-    elif differences:
-        more = [f"and {len(differences) - _SHOWN:,} more"] if len(differences) > _SHOWN else []
-        click.echo("\n".join([*differences[:_SHOWN], *more, f"{folder} is out of date. Run `ibgen build`."]))
-        click.get_current_context().exit(1)
-    else:
+    if not differences:
         click.echo(f"{folder} is up to date")
+        return
+    more = [f"and {len(differences) - _SHOWN:,} more"] if len(differences) > _SHOWN else []
+    click.echo("\n".join([*differences[:_SHOWN], *more, f"{folder} is out of date. Run `ibgen build`."]))
+    click.get_current_context().exit(1)

@@ -4,7 +4,6 @@ import io
 import re
 import zipfile
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from datetime import datetime
 from functools import cache, partial
 from html import escape
 from typing import Any
@@ -19,10 +18,10 @@ from ibgen.diagnostics import refusal
 from ibgen.model.notices import Where
 from ibgen.model.words import listed
 from ibgen.reading.tables import column_letter
+from ibgen.rendering.files import WRITTEN_AT
 from ibgen.rendering.workbook import Sheet, Style
 from ibgen.rendering.workbook.rows import Body, RowWriter
 
-_EPOCH = datetime(2000, 1, 1)
 MAX_ROWS = 1_048_576
 _MAX_NAME = 31
 _MAX_BREAKS = 1023
@@ -35,7 +34,7 @@ _LINE = Side(style="thin", color="FF999999")
 def write_workbook(sheets: Iterable[Sheet]) -> bytes:
     book = Workbook()
     book.properties.creator = "ibgen"
-    book.properties.created = book.properties.modified = _EPOCH
+    book.properties.created = book.properties.modified = WRITTEN_AT
     scratch = book.worksheets[0]
     style_id = cache(partial(_style_id, scratch))
     writer = RowWriter(style_id)
@@ -190,7 +189,7 @@ def _zipped(parts: Mapping[str, list[bytes]]) -> bytes:
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as archive:
         for path in sorted(parts):
-            member = zipfile.ZipInfo(path, _EPOCH.timetuple()[:6])
+            member = zipfile.ZipInfo(path, WRITTEN_AT.timetuple()[:6])
             member.create_system, member.external_attr = 3, 0o644 << 16
             archive.writestr(member, b"".join(parts[path]), zipfile.ZIP_DEFLATED, compresslevel=2)
     return buffer.getvalue()

@@ -1,0 +1,109 @@
+"""A build over an earlier pack: it skips work only where nothing changed, and keeps what people wrote."""
+
+import shutil
+
+import openpyxl
+import pytest
+
+from ibgen.cli.commands import build
+from ibgen.rendering import memo
+from tests.support import contents, csv_rows, run, servers, write_inventory
+
+SCHEDULE = "cabling/cable-schedule.xlsx"
+
+
+@pytest.fixture(scope="module")
+def first(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("first")
+    (folder / "own").mkdir()
+    (folder / "guids.csv").write_text("device,port,guid\n")
+    (folder / "mine.yaml").write_text("version: 1\n")
+    inventory = write_inventory(folder, servers(2, templates="own", guids="guids.csv", catalog=["mine.yaml"]))
+    assert run("lock", inventory).exit_code == 0
+    return folder
+
+
+@pytest.fixture
+def site(first, tmp_path, monkeypatch):
+    shutil.copytree(first, tmp_path, dirs_exist_ok=True)
+    monkeypatch.chdir(tmp_path)
+    assert run("build", "pod.yaml", "-o", "out").exit_code == 0
+    return tmp_path
+
+
+def makes_files(monkeypatch, *options):
+    """Whether a build sets out to make the files again."""
+
+    def stop(*_):
+        raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch:
+        patch.setattr(build, "select_files", stop)
+        return run("build", "pod.yaml", "-o", "out", *options).exit_code == 130
+
+
+def test_files_are_made_again_after_any_change_and_only_then(site, monkeypatch):
+    assert not makes_files(monkeypatch) and not makes_files(monkeypatch, "--check")
+    assert "(0 written), as issued" in run("build", "pod.yaml", "-o", "out").stdout
+    for name in ("pod.yaml", "pod.lock", "guids.csv", "mine.yaml", "out/summary.md", "out/labels/labels.pdf"):
+        before = (site / name).read_bytes()
+        (site / name).write_bytes(before + b"\n")
+        assert makes_files(monkeypatch, "--check"), name
+        (site / name).write_bytes(before)
+    for name in ("own/summary.md.j2", "own/footer.j2"):
+        (site / name).touch()
+        assert makes_files(monkeypatch), name
+        (site / name).unlink()
+    for name in ("pod.lock", "pod.changes", "out/order/order.csv", "out/manifest.txt"):
+        (site / name).rename(site / "away")
+        assert makes_files(monkeypatch, "--check"), name
+        (site / "away").rename(site / name)
+    assert not makes_files(monkeypatch)
+    monkeypatch.setattr(memo, "resource_folder", lambda name: site / "own")
+    assert makes_files(monkeypatch)
+
+
+def test_a_cache_that_cannot_be_written_costs_only_time(site, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(site / "pod.yaml"))
+    result = run("build", "pod.yaml", "-o", "out")
+    assert (result.exit_code, result.stderr.count("cannot")) == (0, 0)
+    assert makes_files(monkeypatch)
+
+
+def fill_in(path):
+    book = openpyxl.load_workbook(path)
+    book.worksheets[-1]["Z9"] = "pulled"
+    book.save(path)
+    return path.read_bytes()
+
+
+def test_a_workbook_that_someone_saved_is_kept_and_the_new_one_goes_beside_it(site):
+    clean, fresh = contents(site / "out"), site / "out/cabling/cable-schedule.new.xlsx"
+    filled = fill_in(site / "out" / SCHEDULE)
+    result = run("build", "pod.yaml", "-o", "out")
+    assert result.exit_code == 0
+    assert f"out/{SCHEDULE}: warning: someone has filled in" in result.stderr
+    assert ((site / "out" / SCHEDULE).read_bytes(), fresh.read_bytes()) == (filled, clean[SCHEDULE])
+    assert run("build", "pod.yaml", "-o", "out", "--check").exit_code == 1
+    second = fill_in(fresh)
+    assert (run("build", "pod.yaml", "-o", "out").exit_code, fresh.read_bytes()) == (2, second)
+    fresh.write_bytes(clean[SCHEDULE])
+    (site / "out" / SCHEDULE).unlink()
+    run("build", "pod.yaml", "-o", "out")
+    assert contents(site / "out") == clean
+
+
+def test_marks_typed_into_the_cable_table_are_kept(site):
+    table = site / "out/cabling/cables.csv"
+    table.write_text(table.read_text().replace("planned", "pulled", 1))
+    assert "cables.new.csv" in run("build", "pod.yaml", "-o", "out").stderr
+    assert [row["state"] for row in csv_rows(table.read_bytes())] == ["pulled", "planned"]
+
+
+def test_a_rack_pack_that_someone_saved_is_refused(site):
+    rack = csv_rows((site / "out/cabling/cables.csv").read_bytes())[0]["a_rack"]
+    assert run("rack", "pod.yaml", rack, "-o", "racks").exit_code == 0
+    path = next((site / "racks").rglob("*.xlsx"))
+    filled = fill_in(path)
+    result = run("rack", "pod.yaml", rack, "-o", "racks")
+    assert (result.exit_code, path.read_bytes()) == (2, filled)
