@@ -1,27 +1,12 @@
 import pytest
-from playwright.sync_api import sync_playwright
 
-from tests.support import program
-
-#: The pages are files, and the browser has no reason of its own to use the network either.
-OFFLINE = [
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--disable-domain-reliability",
-    "--disable-sync",
-    "--no-pings",
-    "--host-resolver-rules=MAP * ~NOTFOUND",
-]
-SCREENS = {"desktop": {"width": 1280, "height": 900}, "phone": {"width": 375, "height": 740}}
+from tests.report.phone import SCREENS, chromium
 
 
 @pytest.fixture(scope="module")
 def browser():
-    chromium = program("chromium")
-    with sync_playwright() as playwright:
-        launched = playwright.chromium.launch(executable_path=chromium, args=OFFLINE)
+    with chromium() as launched:
         yield launched
-        launched.close()
 
 
 @pytest.fixture

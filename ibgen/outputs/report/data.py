@@ -4,6 +4,7 @@ Rows refer to each other by index, and whatever many rows share is stored once.
 """
 
 import json
+import zlib
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from typing import Generic, TypeVar
 
@@ -33,7 +34,7 @@ class _Pool(dict[T, int], Generic[T]):
 
 
 def page_data(
-    plan: Plan, groupings: Sequence[Grouping], marks: Sequence[Mark], rack_kw: Mapping[str, float]
+    plan: Plan, groupings: Sequence[Grouping], marks: Sequence[Mark] | None, rack_kw: Mapping[str, float]
 ) -> str:
     """JSON that is safe inside a script element, a row to a line so that git can compare two pages."""
     racks = {name: index for index, name in enumerate(plan.racks)}
@@ -71,12 +72,24 @@ def page_data(
             for grouping in groupings
             for index, group in enumerate(grouping.groups)
         ),
-        "marks": ((m.kind, level(m), m.message, list(m.devices), list(m.cables), *m.racks) for m in marks),
+        "marks": (
+            (m.kind, level(m), m.message, list(m.devices), list(m.cables), *m.racks) for m in marks or ()
+        ),
+        "numbers": ((name, number) for name, number in plan.numbers.items() if name in plan.cables),
+        "record": (
+            (name, m.state, m.fitted, m.serial, m.by, m.date, m.loss_db, m.note)
+            for name, m in plan.marks.items()
+            if name in plan.cables
+        ),
         **_devices(plan, racks),
         **_cables(plan, devices),
         **_links(plan, devices),
     }
-    text = ",\n".join(f'"{name}":[\n' + ",\n".join(map(_encode, rows)) + "]" for name, rows in tables.items())
+    texts = {name: ",\n".join(map(_encode, rows)) for name, rows in tables.items()}
+    # A phone keeps the marks of each issue apart. A draft has no stamp, so its cables tell it from others.
+    edition = plan.stamp or f"draft-{zlib.crc32(texts['cables'].encode()):08x}"
+    texts["about"] = _encode((plan.name, plan.stamp, edition, marks is None, plan.sheets.length_unit))
+    text = ",\n".join(f'"{name}":[\n{rows}]' for name, rows in texts.items())
     return "{" + text.replace("<", "\\u003c") + "}"
 
 

@@ -38,7 +38,7 @@ def page_html(
         order_title="Order" if to_order is None else "Order for this change",
         priced=len(amounts),
         amount=sum(amounts),
-        data=page_data(plan, groupings, marks or (), rack_kw),
+        data=page_data(plan, groupings, marks, rack_kw),
     )
 
 

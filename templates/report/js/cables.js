@@ -80,9 +80,10 @@ function cableView(name) {
   const kind = cable.legs[0].number ? "splitter" : type.kind === "direct" ? "cable" : type.kind;
   const end = (side) => (link) => [deviceLink(link[side].device), " ", portLink(link[side])];
   return [
-    heading(html("span", { class: "id" }, name), `${type.medium} ${kind}`, lengthText(cable), links.length > 1 && `carries ${links.length} links`,
+    heading(html("span", { class: "id" }, name), cable.number && html("b", null, cable.number), `${type.medium} ${kind}`, lengthText(cable), links.length > 1 && `carries ${links.length} links`,
       name !== cable.name && anchor("all legs", "cable", cable.name)),
     marksCard(cable),
+    cableWork(cable),
     links.length <= PATHS_AT_ONCE
       ? card("Path", links.map((link) => path(link, link.a, cable)), linkFacts(links[0]))
       : [card("Ends", legTable([cable])), card("Links", table(links, [
@@ -103,6 +104,8 @@ function legTable(list) {
   const legs = list.flatMap((cable) => cable.legs.map((leg) => [cable, leg]));
   return table(legs, [
     ["Cable", ([cable, leg]) => cableLink(leg.number ? `${cable.name}/${leg.number}` : cable.name)],
+    ["Number", ([cable]) => cable.number],
+    ["State", ([cable]) => workBegun() && stateBadge(stateOf(cable))],
     ["From", ([, leg]) => [deviceLink(leg.a), ` ${leg.aPort}`]],
     ["Place", ([, leg]) => placeLink(leg.a)],
     ["To", ([, leg]) => [deviceLink(leg.b), ` ${leg.bPort}`]],
@@ -121,6 +124,7 @@ const bundleTable = (list) => table(list, [
   ["Medium", (bundle) => bundle.medium],
   ["Cables", (bundle) => number(bundle.cables.length), "number"],
   ["Looms", (bundle) => bundle.looms.length > 0 && number(bundle.looms.length), "number"],
+  ...progressColumns((/** @type {Bundle} */ bundle) => bundle.cables),
   ["Mark", (bundle) => markBadge(worstMark(...bundle.cables))],
 ]);
 
@@ -133,8 +137,10 @@ function bundleView(name) {
   const bundle = bundleNamed.get(name);
   return bundle && [
     heading(`Bundle ${name}`, counted(bundle.cables.length, "cable"), ["from ", rackLink(bundle.a), " to ", rackLink(bundle.b)],
-      `number ${number(bundle.order)} to pull`, bundles[bundle.order] && anchor("next bundle", "bundle", bundles[bundle.order].name)),
+      `number ${number(bundle.order)} to pull`, bundles[bundle.order] && anchor("next bundle", "bundle", bundles[bundle.order].name),
+      workLink("bundle", name)),
     marksCard(...bundle.cables),
+    progressCard(bundle.cables),
     bundle.looms.length > 0 && card("Looms", table(bundle.looms, [
       ["Loom", loomLink], ["Dress", dressing], ["Cables", (loom) => number(loom.cables.length), "number"]]), note(SIDES)),
     card("Cables", legTable(bundle.cables)),
@@ -145,8 +151,9 @@ function bundleView(name) {
 function loomView(name) {
   const loom = loomNamed.get(name);
   return loom && [
-    heading(`Loom ${name}`, counted(loom.cables.length, "cable"), dressing(loom), ["of bundle ", bundleLink(loom.bundle)]),
+    heading(`Loom ${name}`, counted(loom.cables.length, "cable"), dressing(loom), ["of bundle ", bundleLink(loom.bundle)], workLink("loom", name)),
     marksCard(...loom.cables),
+    progressCard(loom.cables),
     card("Cables", legTable(loom.cables), note(SIDES)),
     routeCard("Route", [loom.bundle], [loom.bundle.a, loom.bundle.b]),
   ];

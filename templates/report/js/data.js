@@ -5,6 +5,8 @@ const raw = JSON.parse($("#data").textContent);
 const NONE = Object.freeze([]);
 const byName = (items) => new Map(items.map((item) => [item.name, item]));
 
+const [about] = raw.about.map(([name, stamp, edition, marking, unit]) => ({ name, stamp, edition, marking, unit, recorded: raw.record.length > 0 }));
+
 const halls = raw.halls.map(([name, trayHeight, crossTrays, exit]) => ({ name, trayHeight, crossTrays, exit, racks: [] }));
 const racks = raw.racks.map(([name, x, y, units, width, depth, limitKw, drawKw, assumed, hall, fromTop]) => ({
   name, x, y, units, width, depth, limitKw, drawKw, assumed, hall: halls[hall], fromTop,
@@ -49,7 +51,7 @@ const runs = raw.runs.map(([sum, assumed]) => ({ sum, assumed }));
 const cables = raw.cables.map(([name, kind, run, bundle, loom, legs, ...spareLegs]) => {
   const cable = {
     name, type: cableKinds[kind], run: runs[run], bundle: bundles[bundle], loom: bundles[bundle].looms[loom], links: NONE,
-    spareLegs: spareLegs.length ? spareLegs : NONE,
+    spareLegs: spareLegs.length ? spareLegs : NONE, number: "", record: undefined,
     legs: legs.map(([number, a, aPort, b, bPort]) => ({ number, a: devices[a], aPort, b: devices[b], bPort })),
   };
   cable.bundle.cables.push(cable);
@@ -64,6 +66,26 @@ const bundleNamed = byName(bundles);
 const looms = bundles.flatMap((bundle) => bundle.looms);
 const loomNamed = byName(looms);
 const cableNamed = byName(cables);
+
+/** @type {State[]} */
+const STATES = ["planned", "pulled", "plugged", "tested", "failed"];
+/** @type {Recorded} */
+const UNMARKED = { state: "planned", part: "", serial: "", by: "", date: "", note: "" };
+for (const [name, number] of raw.numbers) known(cableNamed.get(name)).number = number;
+for (const [name, state, part, serial, by, date, loss, note] of raw.record) {
+  known(cableNamed.get(name)).record = { state, part, serial, by, date, loss, note };
+}
+
+/** @type {Map<Rack, Cable[]>} */
+const cablesByRack = new Map();
+
+/** The cables with an end in a rack. @param {Rack} rack */
+function cablesAt(rack) {
+  if (!cablesByRack.size) {
+    for (const cable of cables) for (const one of new Set(cable.legs.flatMap(({ a, b }) => [a.rack, b.rack]))) push(cablesByRack, one, cable);
+  }
+  return cablesByRack.get(rack) ?? [];
+}
 
 const linkKinds = raw.linkKinds.map(([fabric, tier, speed, gbps, medium, rail]) => ({ fabric, tier, speed, gbps, medium, rail }));
 const ports = raw.ports.map(([label, cage, ibPort, hca, module]) => ({ label, cage, ibPort, hca, module }));

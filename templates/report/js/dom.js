@@ -28,6 +28,15 @@ const classes = (...names) => names.filter(Boolean).join(" ");
 const joined = (items, separator) => items.filter(Boolean).flatMap((item, index) => (index ? [separator, item] : [item]));
 const distinct = (items) => [...new Set(items)];
 
+/** @param {string} word */
+const capital = (word) => word[0].toUpperCase() + word.slice(1);
+
+/** For what the page's own data and markup are sure to hold. @template T @param {T | null | undefined} value */
+function known(value) {
+  if (value == null) throw new Error("the page is damaged: build it again");
+  return value;
+}
+
 const NUMBERS = new Intl.NumberFormat("en-US", { maximumFractionDigits: 2 });
 const number = (value) => NUMBERS.format(value);
 const counted = (count, noun, plural = `${noun}s`) => `${number(count)} ${count === 1 ? noun : plural}`;
@@ -49,6 +58,34 @@ const card = (title, ...content) => html("section", { class: "card" }, title && 
 const note = (...text) => html("p", { class: "note" }, text);
 const soft = (...text) => html("span", { class: "soft" }, text);
 const scroller = (content) => html("div", { class: "scroll" }, content);
+
+/** @param {string} text @param {() => unknown} pressed @param {Attributes} [attributes] */
+function button(text, pressed, attributes) {
+  const element = html("button", { type: "button", ...attributes }, text);
+  element.addEventListener("click", pressed);
+  return element;
+}
+
+/** Run `update` now, and whenever a cable is marked. @template {Element} E @param {E} element @param {() => void} update */
+function watch(element, update) {
+  element.setAttribute("data-live", "");
+  element.addEventListener("refresh", update);
+  update();
+  return element;
+}
+
+/** Content that is drawn again whenever a cable is marked. @param {() => Child} draw @param {"div" | "span"} tag */
+function live(draw, tag = "div") {
+  const holder = html(tag);
+  return watch(holder, () => {
+    holder.replaceChildren();
+    append(holder, draw());
+  });
+}
+
+function refresh() {
+  for (const element of $$("[data-live]")) element.dispatchEvent(new Event("refresh"));
+}
 
 /** A phone shows no scroll bar, so a drawing that is cut off at the edge says so. */
 function noteCuts() {
@@ -84,19 +121,18 @@ const chips = (choices) =>
 function paged(items, size, holder, draw, frame = holder) {
   let shown = 0;
   const count = note();
-  const button = html("button", { type: "button" }, "Show more");
+  const showMore = button("Show more", () => more(size * 4).querySelector("a")?.focus({ preventScroll: true }));
   function more(wanted) {
     const added = items.slice(shown, shown + wanted).map(draw);
     fill(holder, null, added);
     shown += added.length;
     count.textContent = `Showing ${number(shown)} of ${number(items.length)}.`;
-    count.hidden = button.hidden = shown === items.length;
+    count.hidden = showMore.hidden = shown === items.length;
     return added[0];
   }
-  button.addEventListener("click", () => more(size * 4).querySelector("a")?.focus({ preventScroll: true }));
-  button.addEventListener("printing", () => more(size * 20));
+  showMore.addEventListener("printing", () => more(size * 20));
   more(size);
-  return html("div", { class: "paged" }, frame, count, button);
+  return html("div", { class: "paged" }, frame, count, showMore);
 }
 
 /** `columns` holds [title, cell function, class]. A column with nothing in it is left out. */

@@ -1,9 +1,18 @@
 // The address after `#/` names the view, so every view can be bookmarked, and Back works.
 
+// A user's own index.html.j2 may list only the scripts of the first release, so the others come in here.
+// {% include "report/js/entries.js" %}
+
+// {% include "report/js/progress.js" %}
+
+// {% include "report/js/work.js" %}
+
+// {% include "report/js/camera.js" %}
+
 const VIEWS = {
   marks: marksView, group: groupView, floor: floorView, racks: racksView, rack: rackView,
   devices: devicesView, device: deviceView, port: portView, cable: cableView,
-  cables: bundlesView, bundles: bundlesView, bundle: bundleView, loom: loomView, part: partView, search: searchView,
+  cables: bundlesView, bundles: bundlesView, bundle: bundleView, loom: loomView, part: partView, search: searchView, work: workView,
 };
 const TAB_OF = { group: "", rack: "racks", device: "devices", port: "devices", cable: "bundles", cables: "bundles", bundle: "bundles", loom: "bundles", part: "order" };
 const pageTitle = document.title;
@@ -56,12 +65,20 @@ function showFromField(target) {
 
 field.addEventListener("input", () => showFromField(field.value.trim() ? ["search", field.value] : [""]));
 
+/** Show what was scanned or entered, and mark it if scans are set to. @param {string} text */
+function scanned(text) {
+  const hits = search(text);
+  const best = answer(hits);
+  const alone = hits.filter((hit) => hit.exact).length === 1;
+  markScanned(text, hits);
+  showFromField(best?.kind === "cable" && alone ? best.route : ["search", text]);
+}
+
 // A scanner ends with Enter. The text is left selected, so the next scan replaces it.
 field.form.addEventListener("submit", (event) => {
   event.preventDefault();
   if (!field.value.trim()) return;
-  const best = answer(search(field.value));
-  showFromField(best?.kind === "cable" ? best.route : ["search", field.value]);
+  scanned(field.value);
   field.select();
 });
 
@@ -70,7 +87,7 @@ document.addEventListener("keydown", (event) => {
     if (event.key !== "ArrowDown") return;
     event.preventDefault();
     $("main > :not([hidden]) a")?.focus();
-  } else if (/^[\w/]$/.test(event.key) && !event.ctrlKey && !event.metaKey && !event.altKey) {
+  } else if (/^\S$/.test(event.key) && !document.activeElement?.matches("input, textarea") && !event.ctrlKey && !event.metaKey && !event.altKey) {
     if (event.key === "/") event.preventDefault();
     field.focus();
     field.select();
@@ -89,6 +106,8 @@ addEventListener("beforeprint", () => {
   for (const button of $$("main > :not([hidden]) .paged > button")) button.dispatchEvent(new Event("printing"));
 });
 
+if (about.marking) startWork();
+offerCamera(scanned);
 enlivenPictures();
 if (marks.length) {
   const marked = racks.filter((rack) => marksOn.has(rack));

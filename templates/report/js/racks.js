@@ -59,8 +59,10 @@ function rackView(name, deviceName) {
   const index = racks.indexOf(rack);
   const beside = (word, other) => other && [`${word} `, rackLink(other)];
   return [
-    heading(`Rack ${name}`, hallText(rack.hall), `${rack.units}U`, counted(rack.devices.length, "device"), beside("after", racks[index - 1]), beside("before", racks[index + 1])),
+    heading(`Rack ${name}`, hallText(rack.hall), `${rack.units}U`, counted(rack.devices.length, "device"), beside("after", racks[index - 1]), beside("before", racks[index + 1]),
+      cablesAt(rack).length > 0 && workLink("rack", name)),
     marksCard(rack),
+    progressCard(cablesAt(rack)),
     html("div", { class: "columns side" },
       card(null, elevation(rack, deviceNamed.get(deviceName)),
         rack.devices.some((device) => device.slot) && note("A number before a host is its slot. Slots are drawn in order, not as they lie in the enclosure.")),

@@ -3,8 +3,9 @@
 const MOST_HITS = 40;
 
 /** Crockford base32 has no O, I or L, so someone who reads one means 0 or 1. */
-const idKey = (text) => text.toUpperCase().replace(/[- ]/g, "").replace(/O/g, "0").replace(/[IL]/g, "1");
+const idKey = (text) => text.toUpperCase().replace(/[-\u2010-\u2015\u2212 ]/g, "").replace(/O/g, "0").replace(/[IL]/g, "1");
 const cableKeys = cables.map((cable) => cable.name.replace("-", ""));
+const numberKeys = cables.map((cable) => cable.number.toLowerCase());
 const deviceKeyed = new Map(devices.map((device) => [device.name.toLowerCase(), device]));
 const named = [
   ["device", devices, (device) => `${device.model.title}, rack ${placeText(device)}${device.enclosure ? `, in ${device.enclosure}` : ""}`],
@@ -80,19 +81,30 @@ function portHits(query) {
   return hits.sort((one, other) => Boolean(other.ib) - Boolean(one.ib));
 }
 
+/** @param {Cable} cable @param {string | undefined} leg @param {boolean} exact @returns {Hit} */
+function cableHit(cable, leg, exact) {
+  const one = cable.legs.find(({ number }) => number && String(number) === leg);
+  const { a, aPort, b, bPort } = one ?? cable.legs[0];
+  const name = one ? `${cable.name}/${leg}` : cable.name;
+  const about = `${cable.number ? `${cable.number}: ` : ""}${a.name} ${aPort} to ${b.name} ${bPort}`;
+  return { kind: "cable", name, about, route: ["cable", name], exact, cable };
+}
+
+/** By id or by the customer's number, either with `/leg`. A number may hold a slash itself. @param {string} query */
 function cableHits(query) {
-  const [id, leg] = query.split("/");
-  const key = idKey(id);
+  const [, stem = query, leg] = numberKeys.includes(query) ? [] : query.match(/^(.+)\/(\d*)$/) ?? [];
+  const key = idKey(stem);
+  /** @type {Hit[]} */
   const hits = [];
-  for (let index = 0; key.length > 1 && index < cables.length && hits.length < MOST_HITS; index++) {
-    if (!cableKeys[index].startsWith(key)) continue;
-    const cable = cables[index];
-    const one = cable.legs.find(({ number }) => number && String(number) === leg);
-    const { a, aPort, b, bPort } = one ?? cable.legs[0];
-    const name = one ? `${cable.name}/${leg}` : cable.name;
-    hits.push({ kind: "cable", name, about: `${a.name} ${aPort} to ${b.name} ${bPort}`, route: ["cable", name], exact: cableKeys[index] === key });
-  }
-  return hits;
+  if (!stem) return hits;
+  cables.forEach((cable, index) => {
+    const exact = cableKeys[index] === key || numberKeys[index] === stem;
+    const begun = hits.length < MOST_HITS && key.length > 1 && (cableKeys[index].startsWith(key) || numberKeys[index].includes(query));
+    if (exact || begun) hits.push(cableHit(cable, leg, exact));
+  });
+  // What is spelled just as on a label is not also a loose spelling of another cable's id.
+  const literal = hits.filter(({ cable }) => [cable?.name.toLowerCase(), cable?.number.toLowerCase()].includes(stem));
+  return literal.length ? literal : hits;
 }
 
 function nameHits(query) {
