@@ -14,6 +14,7 @@ from ibgen.cabling.panels import Patcher
 from ibgen.cabling.ports import assign_ports
 from ibgen.cabling.service import dead_positions, service_warnings
 from ibgen.cabling.substitutes import check_substitutes
+from ibgen.field.marks import read_marks
 from ibgen.floor.placement import home_racks, place
 from ibgen.floor.runs import Runs
 from ibgen.inventory.guids import checked_guids
@@ -45,6 +46,7 @@ def make_plan(inventory: Inventory) -> Plan:
 
     check_invariants(plan, inventory)
     plan = replace(plan, guids=checked_guids(plan))
+    marks, about_marks = read_marks(plan, inventory)
     about_parts = part_warnings(joints, choices, inventory.catalog, lock)
     warnings = tuple(
         replace(notice, waived=notice.code in inventory.waived, reason=inventory.waived.get(notice.code, ""))
@@ -56,10 +58,12 @@ def make_plan(inventory: Inventory) -> Plan:
             *design_warnings(plan),
             *floor_warnings(plan),
             *check_subnets(plan),
+            *about_marks,
         )
     )
     is_issued = _is_issued(plan, inventory.lock)
-    return replace(plan, warnings=warnings, draft=not is_issued, stamp=lock.stamp if is_issued else "")
+    stamp = lock.stamp if is_issued else ""
+    return replace(plan, marks=marks, warnings=warnings, draft=not is_issued, stamp=stamp)
 
 
 def _is_issued(plan: Plan, lock: Issued | None) -> bool:

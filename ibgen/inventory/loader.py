@@ -7,6 +7,7 @@ from ibgen.catalog.loader import load_catalog
 from ibgen.diagnostics import Problems, quoted, refusal
 from ibgen.inventory.exports import read_exports
 from ibgen.inventory.fabrics import read_fabrics
+from ibgen.inventory.field_file import field_path, read_field_record
 from ibgen.inventory.guids import read_guids
 from ibgen.inventory.hosts import read_hosts
 from ibgen.inventory.labels import read_labels
@@ -18,6 +19,7 @@ from ibgen.inventory.pools import read_pools
 from ibgen.inventory.positions import with_rows
 from ibgen.inventory.site import read_site
 from ibgen.inventory.spec import HostSpec, Inventory, first_phase
+from ibgen.model.field import FieldRecord
 from ibgen.model.notices import Notice, Where
 from ibgen.model.subnet import Guids
 from ibgen.reading.document import Value, parse_document
@@ -60,6 +62,10 @@ def parse_inventory(text: str, path: Path, follow_lock: bool = True) -> Inventor
     if follow_lock and lock_path(path).exists():
         with problems.collect():
             lock = read_lock(lock_path(path))
+    field_record = FieldRecord()
+    if follow_lock:
+        with problems.collect():
+            field_record = read_field_record(field_path(path))
     problems.raise_any()
     order = read_order(root["order"], catalog)
     waive = root.get("waive", {})
@@ -88,6 +94,7 @@ def parse_inventory(text: str, path: Path, follow_lock: bool = True) -> Inventor
         templates=templates,
         waived=waive if isinstance(waive, dict) else dict.fromkeys(waive, ""),
         lock=lock,
+        field_record=field_record,
         where=Where(str(path)),
     )
 

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 from ibgen.model.exports import ExportSettings
+from ibgen.model.field import FieldRecord
 from ibgen.model.floor import Hall, MeasuredRun
 from ibgen.model.hardware import (
     Catalog,
@@ -340,6 +341,7 @@ class Inventory:
     waived: Mapping[str, str]
     #: What is issued, with the names that the lock file has.
     lock: Issued | None
+    field_record: FieldRecord
     where: Where
 
     def __repr__(self) -> str:

@@ -1,7 +1,9 @@
 """What crews report from the floor."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal, get_args
+
+from ibgen.model.notices import Where
 
 State = Literal["planned", "pulled", "plugged", "tested", "failed"]
 STATES: tuple[State, ...] = get_args(State)
@@ -20,6 +22,52 @@ class Mark:
     date: str = ""
     loss_db: float | None = None
     note: str = ""
+    #: Each leg's number and state, where the legs of a splitter differ.
+    legs: tuple[tuple[int, State], ...] = ()
+    #: The device, the cage and the serial of each module at its ends.
+    modules: tuple[tuple[str, str, str], ...] = ()
+    #: The serials of cables that failed in this place.
+    replaced: tuple[str, ...] = ()
+    #: It has moved since the last report of its state.
+    restarted: bool = False
+    #: What the plan cannot accept of this, in sentences.
+    faults: tuple[str, ...] = ()
+
+    def state_of(self, leg: int) -> State:
+        return dict(self.legs).get(leg, self.state)
 
 
 UNMARKED = Mark()
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class FieldRow:
+    """One report on a cable, or on one leg of a splitter. Text that it does not give is empty."""
+
+    cable: str
+    leg: int = 0
+    state: State | Literal[""] = ""
+    part: str = ""
+    serial: str = ""
+    by: str = ""
+    date: str = ""
+    loss_db: float | None = None
+    note: str = ""
+    #: Those of the modules at its ends.
+    a_serial: str = ""
+    b_serial: str = ""
+    #: What was planned when it was recorded: the part, both ends as `A01 U9 OSFP4P2`, and the issue's stamp.
+    planned: str = ""
+    a: str = ""
+    b: str = ""
+    issue: str = ""
+    where: Where = field(default=Where(""), compare=False)
+
+
+@dataclass(frozen=True, slots=True)
+class FieldRecord:
+    """The rows of `<stem>.field.csv`. Their order means nothing."""
+
+    rows: tuple[FieldRow, ...] = ()
+    #: Where git left a merge conflict. The rows of both sides count.
+    conflict: Where | None = None

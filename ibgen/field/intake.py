@@ -1,0 +1,272 @@
+"""Tie the rows of crews' sheets to the plan's cables, as they were when each sheet was printed."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from datetime import date, timedelta
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+from ibgen.diagnostics import InputError, Problem, Problems, closest, quoted, refusal
+from ibgen.field.fitting import Fitter
+from ibgen.field.moves import LegEnds, Moves, issued_ends, planned_ends
+from ibgen.field.sheets import DRAFT, SheetLayout, read_sheet
+from ibgen.inventory.field_cells import cell_refusal, cell_text, is_day_first, read_report
+from ibgen.model.field import FieldRow
+from ibgen.model.names import leg_name, typed_id
+from ibgen.model.plan import Plan
+from ibgen.model.words import counted
+from ibgen.reading.tables import Row
+
+_DASHES = re.compile(r"[\s\u2010-\u2015\u2212]")
+_LEG = re.compile(r"(.+?) ?/ ?([0-9]{1,2})")
+_STAMP = re.compile(r"(?:[0-9]{4,9}-)?[0-9a-f]{8}")
+#: Suggestions cost time in proportion to the plan, and only so many errors are shown.
+_SUGGESTIONS = 20
+_SHOWN_OF_A_KIND = 10
+
+
+class Arrival(NamedTuple):
+    """A new row for the record, and the cells that it came from."""
+
+    row: FieldRow
+    line: Row | None = None
+    columns: Mapping[str, int] = {}
+    #: Its sheet does not say which issue it is of.
+    unstamped: bool = False
+
+    def cell(self, name: str) -> str:
+        """`cell F7`, for a message."""
+        return f"cell {self.line.cell_name(self.columns[name])}" if self.line and name in self.columns else ""
+
+
+class Remarks:
+    """Warnings by kind. A whole sheet may deserve the same one, so each kind is cut short."""
+
+    def __init__(self) -> None:
+        self._by_kind: dict[str, dict[Problem, None]] = {}
+
+    def add(self, kind: str, problem: Problem) -> None:
+        self._by_kind.setdefault(kind, {})[problem] = None
+
+    def __iter__(self) -> Iterator[Problem]:
+        for found in self._by_kind.values():
+            problems = list(found)
+            yield from problems[:_SHOWN_OF_A_KIND]
+            if rest := problems[_SHOWN_OF_A_KIND:]:
+                yield Problem(
+                    rest[0].where, f"the same goes for {counted(len(rest), 'more row')}, from here on"
+                )
+
+
+class Intake:
+    """`any_issue` takes every sheet to be of the present issue."""
+
+    def __init__(self, plan: Plan, moves: Moves, fitter: Fitter, any_issue: bool) -> None:
+        self._plan, self._moves, self._fitter, self._any_issue = plan, moves, fitter, any_issue
+        self._stamp = plan.lock.stamp if plan.lock else ""
+        self.problems = Problems()
+        self.remarks = Remarks()
+        self.arrivals: list[Arrival] = []
+
+    def take(self, path: Path) -> None:
+        sheet = read_sheet(path, set(self._plan.numbers.values()))
+        for warning in sheet.warnings:
+            self.remarks.add("unread", warning)
+        dated = ((line, layout.reported.get("date", -1)) for line, layout in sheet.rows)
+        day_first = is_day_first(
+            line.cells[column] for line, column in dated if 0 <= column < len(line.cells)
+        )
+        issues: dict[str, bool] = {}
+        is_filled = False
+        for line, layout in sheet.rows:
+            with self.problems.collect():
+                if report := self._report(line, layout, day_first):
+                    is_filled = True
+                    issue = self._issue(line, layout)
+                    if issue not in issues:
+                        # One refusal stands for all rows of an issue.
+                        issues[issue] = False
+                        self._check_issue(issue, line)
+                        issues[issue] = True
+                    if issues[issue]:
+                        self.arrivals += self._placed(report, line, layout, issue)
+        if not is_filled and not self.problems:
+            where = sheet.rows[0][0].where if sheet.rows else self._plan.where
+            message = "nothing is filled in on this sheet"
+            self.remarks.add(
+                "empty", Problem(replace(where, file=str(path), line=0), message, "Was it saved?")
+            )
+
+    def _report(self, line: Row, layout: SheetLayout, day_first: bool | None) -> FieldRow | None:
+        self._check_planned_part(line, layout)
+        ticked = layout.ticked(line)
+        if not ticked and not any(map(line.cell, layout.reported.values())):
+            return None
+        report = read_report(line, layout.reported, day_first)
+        if ticked and not report.state:
+            report = replace(report, state=ticked)
+        # cables.csv says `planned` of every cable that nobody has touched.
+        if report.state == "planned" and not report.date:
+            report = replace(report, state="")
+        if replace(report, by="", date="") == FieldRow(cable=""):
+            if (report.by or report.date) and line.cell(layout.cable):
+                message = "this row is signed or dated, but gives no state, so it is left out"
+                self.remarks.add("signed", Problem(line.where, message, "Fill in its state."))
+            return None
+        if report.date[:10] > str(date.today() + timedelta(days=1)):
+            message = (
+                f"cell {line.cell_name(layout.reported['date'])} has the date {report.date}, in the future"
+            )
+            self.remarks.add("future", Problem(line.where, message, "It wins over every report until then."))
+        return replace(report, part=self._fitter.spelled(report.part))
+
+    def _check_planned_part(self, line: Row, layout: SheetLayout) -> None:
+        written = line.cell(layout.planned_part)
+        cable = self._plan.cables.get(line.cell(layout.cable).partition("/")[0])
+        if not (written and cable) or written == cable.part:
+            return
+        if written.lower() in self._fitter.stock and written != self._plan.order.terms(cable.part).substitute:
+            message = (
+                f"cell {line.cell_name(layout.planned_part)} has {written}, and the plan has {cable.part}"
+            )
+            hint = "That column is not read. Write a part that was fitted under `Fitted part`."
+            self.remarks.add("planned part", Problem(line.where, message, hint))
+
+    def _issue(self, line: Row, layout: SheetLayout) -> str:
+        text = cell_text(line, layout.issue).lower().removeprefix("issued ")
+        if not text or text == DRAFT:
+            return text or layout.stamp
+        if text.isdecimal():
+            text = text.zfill(8)
+        if not _STAMP.fullmatch(text) and not self._any_issue:
+            hint = "Give the file as it was exported, or add --any-issue if it is of the present issue."
+            raise cell_refusal(line, layout.issue, "which is not the stamp of an issue", hint)
+        return text
+
+    def _is_current(self, issue: str) -> bool:
+        if self._any_issue or issue in ("", self._stamp, self._stamp[-8:]):
+            return True
+        return issue == DRAFT and self._plan.draft
+
+    def _printed_at(self, issue: str) -> str:
+        """A draft may be of any age, so it counts as the first issue."""
+        return str(self._moves.kept[0]) if issue in (DRAFT, "") and self._moves.kept else issue
+
+    def _check_issue(self, issue: str, line: Row) -> None:
+        if self._is_current(issue):
+            return
+        sheet = "a draft" if issue == DRAFT else f"issue {issue}"
+        now = f"the plan is at issue {self._stamp}" if self._stamp else "the plan has no lock"
+        force = "If its cables are where the plan now has them, add --any-issue."
+        if issue != DRAFT and not self._moves.find(issue):
+            message = f"this row is from a sheet of {sheet}, which is not a kept issue, and {now}"
+            raise refusal(line.where, message, f"Get the latest lock and changes from git. {force}")
+        for stamp in self._moves.after(self._printed_at(issue)):
+            if not self._moves.has_work_order(stamp):
+                message = f"this row is from a sheet of an older issue ({sheet}), and {now}"
+                raise refusal(
+                    line.where, message, f"Issue {stamp} has no work order to tell what moved. {force}"
+                )
+        message = f"this row is from a sheet of an older issue ({sheet}), and {now}"
+        hint = "The sheet counts for the cables that have not moved since. Hand out new sheets."
+        self.remarks.add("older", Problem(line.where, message, hint))
+
+    def _placed(self, report: FieldRow, line: Row, layout: SheetLayout, issue: str) -> Iterator[Arrival]:
+        """A row for each leg that the report is about."""
+        plan, lock = self._plan, self._plan.lock
+        name, leg = self._named(line, layout)
+        is_current = self._is_current(issue)
+        if lock and name in lock.retired:
+            why = "a cable that a later issue has retired"
+            if is_current:
+                raise cell_refusal(
+                    line, layout.cable, why, "Work from the present sheets, and empty this row."
+                )
+            problem = cell_refusal(line, layout.cable, f"{why}, so the row is left out", "").problems[0]
+            self.remarks.add("retired", problem)
+            return
+        # Crews work from issued paper, even while the next change is drafted.
+        if lock and name in lock.cables and not (issue == DRAFT and plan.draft and name in plan.cables):
+            ends, planned, stamp = issued_ends(plan, name), lock.cables[name].part, self._stamp
+        else:
+            ends, planned, stamp = planned_ends(plan, name), plan.cables[name].part, ""
+        columns = {**layout.reported, "cable": layout.cable}
+        for number in self._legs(name, leg, ends, line, layout):
+            is_suspect = not is_current or not (
+                issue or self._any_issue or _shows(line, layout, ends[number])
+            )
+            if is_suspect and (change := self._moves.moved_by(self._printed_at(issue), name, number)):
+                message = f"issue {change} has moved {leg_name(name, number)} since, so this row is left out"
+                self.remarks.add("moved", Problem(line.where, message, "Report on it again, on a new sheet."))
+                continue
+            a, b = ends[number]
+            row = replace(report, cable=name, leg=number, planned=planned, a=a, b=b, issue=stamp)
+            yield Arrival(row, line, columns, unstamped=not (issue or self._any_issue))
+
+    def _legs(self, name: str, leg: int, ends: LegEnds, line: Row, layout: SheetLayout) -> Sequence[int]:
+        if not leg:
+            return list(ends)
+        if leg in ends:
+            return [leg]
+        if name not in self._plan.cables or leg not in self._plan.cables[name].spare_legs:
+            raise refusal(line.where, f"cable {name} has no leg {leg}", f"Write {name} for the whole cable.")
+        self.remarks.add(
+            "spare", Problem(line.where, f"{name}/{leg} is a spare leg, so this row is left out")
+        )
+        return []
+
+    def _named(self, line: Row, layout: SheetLayout) -> tuple[str, int]:
+        text = cell_text(line, layout.cable)
+        if not text:
+            message = f"this row is filled in, but cell {line.cell_name(layout.cable)} names no cable"
+            raise refusal(line.where, message, "Name the cable on every row.")
+        leg = cell_text(line, layout.leg) or "0"
+        if not re.fullmatch("[0-9]{1,2}", leg):
+            raise cell_refusal(line, layout.leg, "which is not the number of a leg", "Legs count from 1.")
+        if name := self._cable(text):
+            return name, int(leg)
+        if (match := _LEG.fullmatch(text)) and (name := self._cable(match[1])):
+            return name, int(match[2])
+        raise self._unknown(text, line, layout)
+
+    def _cable(self, text: str) -> str:
+        plan, lock = self._plan, self._plan.lock
+        if text in plan.cables:
+            return text
+        if name := self._by_number.get(_number_key(text)):
+            return name
+        name = typed_id(_DASHES.sub("", text))
+        return name if name in plan.cables or (lock and (name in lock.cables or name in lock.retired)) else ""
+
+    @cached_property
+    def _by_number(self) -> Mapping[str, str]:
+        """A spelling that could mean two cables means neither."""
+        found: dict[str, str] = {}
+        for name, number in self._plan.numbers.items():
+            found[_number_key(number)] = "" if _number_key(number) in found else name
+        return found
+
+    def _unknown(self, text: str, line: Row, layout: SheetLayout) -> InputError:
+        plan = self._plan
+        known = [*plan.cables, *plan.numbers.values()]
+        like = closest(text, known) if len(self.problems) < _SUGGESTIONS else None
+        hints = [f"Did you mean `{like}`?" if like else "Read its label again."]
+        if plan.phase < plan.last_phase:
+            hints.append(f"Only the cables up to phase {plan.phase} can be recorded.")
+        if not plan.lock:
+            hints.append("Until a plan is issued, a cable's id changes with its ports.")
+        return cell_refusal(line, layout.cable, f"which is no cable of {quoted(plan.name)}", " ".join(hints))
+
+
+def _number_key(number: str) -> str:
+    """A spreadsheet drops the leading zeros of a plain number."""
+    plain = _DASHES.sub("-", number).upper()
+    return plain.lstrip("0") if plain.isdecimal() else plain
+
+
+def _shows(line: Row, layout: SheetLayout, ends: tuple[str, str]) -> bool:
+    """A tab that is saved as CSV loses its stamp, but its ports still tell whether it is out of date."""
+    ports = {end.rpartition(" ")[2] for end in ends}
+    return all(line.cell(column) in ports for column in layout.ports if line.cell(column))

@@ -1,0 +1,82 @@
+"""Progress, for the terminal and as data."""
+
+from collections.abc import Mapping
+
+from ibgen.analysis.progress import STEPS, StateCounts, counts_by_bundle, counts_by_rack, state_counts
+from ibgen.field.recording import Recorded
+from ibgen.model.field import STATES
+from ibgen.model.plan import Plan
+from ibgen.model.words import figure
+from ibgen.rendering.columns import aligned
+from ibgen.rendering.templates import render_template
+
+_ROWS_SHOWN = 24
+
+
+def progress_data(recorded: Recorded) -> dict[str, object]:
+    plan = recorded.plan
+    marks = plan.marks.items()
+    return {
+        "name": plan.name,
+        "issue": plan.stamp,
+        **_counts_data(state_counts(plan)),
+        "racks": {name: _counts_data(counts) for name, counts in counts_by_rack(plan).items()},
+        "bundles": {name: _counts_data(counts) for name, counts in counts_by_bundle(plan).items()},
+        "failed": [name for name, mark in marks if mark.state == "failed"],
+        "restarted": [name for name, mark in marks if mark.restarted],
+        "fitted": {name: mark.fitted for name, mark in marks if mark.fitted},
+        "added": recorded.added,
+        "warnings": [f"{p.where}: {p.message}" for p in recorded.warnings],
+        "refused": [f"{p.where}: {p.message}" for p in recorded.refused],
+    }
+
+
+def _counts_data(counts: StateCounts) -> dict[str, object]:
+    percent = {step: counts.percent(step) for step in STEPS}
+    return {"cables": counts.cables, "states": dict(counts.states), "percent": percent}
+
+
+def progress_text(plan: Plan, everything: bool = False) -> str:
+    total = state_counts(plan)
+    states = [(state, f"{total.states[state]:,}", f"{figure(total.share(state))}%") for state in STATES]
+    marks = plan.marks.items()
+    return render_template(
+        "field/progress.txt.j2",
+        plan.templates,
+        name=plan.name,
+        standing="draft" if plan.draft else f"issued {plan.stamp}",
+        cables=total.cables,
+        percent={step: total.percent(step) for step in STEPS},
+        tables=[
+            aligned([("State", "Cables", "Share"), *states], right=(1, 2)),
+            _table("Rack", counts_by_rack(plan), everything),
+            _table("Bundle", counts_by_bundle(plan), everything),
+        ],
+        failed=[name for name, mark in marks if mark.state == "failed"],
+        restarted=[name for name, mark in marks if mark.restarted],
+        fitted=[name for name, mark in marks if mark.fitted],
+    )
+
+
+def _table(title: str, groups: Mapping[str, StateCounts], everything: bool) -> list[str]:
+    """A long table shows where the work is: what has failed, then what is begun and not done."""
+    shown = list(groups)
+    if not everything and len(shown) > _ROWS_SHOWN:
+        begun = [
+            name for name, c in groups.items() if c.cables not in (c.states["planned"], c.states["tested"])
+        ]
+        chosen = set(sorted(begun, key=lambda name: not groups[name].states["failed"])[:_ROWS_SHOWN])
+        shown = [name for name in groups if name in chosen]
+    rows = [(title, "Cables", *map(str.title, STEPS), "Failed")]
+    for name in shown:
+        counts = groups[name]
+        percents = (f"{figure(counts.percent(step))}%" for step in STEPS)
+        rows.append((name, f"{counts.cables:,}", *percents, f"{counts.states['failed']:,}"))
+    lines = aligned(rows, right=range(1, len(rows[0]))) if shown else []
+    if rest := [groups[name] for name in groups.keys() - shown]:
+        done = sum(counts.states["tested"] == counts.cables for counts in rest)
+        waiting = sum(counts.states["planned"] == counts.cables for counts in rest)
+        kinds = {"done": done, "under way": len(rest) - done - waiting, "not begun": waiting}
+        words = ", ".join(f"{count:,} {kind}" for kind, count in kinds.items() if count)
+        lines.append(f"{'Other ' + title.lower() if shown else title}s: {words}. `--all` lists them.")
+    return lines
