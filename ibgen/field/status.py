@@ -6,7 +6,6 @@ from ibgen.analysis.progress import STEPS, StateCounts, counts_by_bundle, counts
 from ibgen.field.recording import Recorded
 from ibgen.model.field import STATES
 from ibgen.model.plan import Plan
-from ibgen.model.words import figure
 from ibgen.rendering.columns import aligned
 from ibgen.rendering.templates import render_template
 
@@ -38,7 +37,7 @@ def _counts_data(counts: StateCounts) -> dict[str, object]:
 
 def progress_text(plan: Plan, everything: bool = False) -> str:
     total = state_counts(plan)
-    states = [(state, f"{total.states[state]:,}", f"{figure(total.share(state))}%") for state in STATES]
+    states = [(state, f"{total.states[state]:,}", f"{total.share(state):.1f}%") for state in STATES]
     marks = plan.marks.items()
     return render_template(
         "field/progress.txt.j2",
@@ -70,7 +69,7 @@ def _table(title: str, groups: Mapping[str, StateCounts], everything: bool) -> l
     rows = [(title, "Cables", *map(str.title, STEPS), "Failed")]
     for name in shown:
         counts = groups[name]
-        percents = (f"{figure(counts.percent(step))}%" for step in STEPS)
+        percents = (f"{counts.percent(step):.1f}%" for step in STEPS)
         rows.append((name, f"{counts.cables:,}", *percents, f"{counts.states['failed']:,}"))
     lines = aligned(rows, right=range(1, len(rows[0]))) if shown else []
     if rest := [groups[name] for name in groups.keys() - shown]:
