@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 from ibgen.cabling.bundles import bundle_name
 from ibgen.cabling.joints import CageName, Choice, Joint, Piece, Side
@@ -54,6 +55,12 @@ def _marked(link: Link, devices: Mapping[str, Device], dead: frozenset[Position]
             if port.name.is_among(labels):
                 found.append(port.name)
     return replace(link, dead_at=tuple(found)) if found else link
+
+
+@lru_cache(maxsize=4096)
+def _alone(label: str) -> tuple[str]:
+    """Every cable end on a port of this label shares one tuple, which saves memory."""
+    return (label,)
 
 
 class _Maker:
@@ -170,7 +177,7 @@ class _Maker:
     def _end(self, sides: Sequence[Side], choice: Choice) -> End:
         name, cage = key = sides[0].cage
         device, module = self._devices[name], choice.modules.get(key)
-        labels = tuple([side.label for side in sides]) if len(sides) > 1 else (sides[0].label,)
+        labels = tuple([side.label for side in sides]) if len(sides) > 1 else _alone(sides[0].label)
         return End(name, device.rack, device.u, labels, cage, module.name if module else "")
 
     def _panel_end(self, first: Position, face: str, count: int) -> End:

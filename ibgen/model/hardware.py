@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Final, NamedTuple
 
 from ibgen.model.kinds import Face, Medium
@@ -135,10 +135,9 @@ class SwitchModel(Entry):
         """It counts as the first port of a cage after the last. Its real IB number is not known."""
         return Socket(self.cages + 1, 1) if self.management_port else None
 
-    def sockets(self, cage: int, split: bool = False) -> list[Socket]:
+    def sockets(self, cage: int, split: bool = False) -> tuple[Socket, ...]:
         """The ports of one cage, in order."""
-        halves = (1, 2) if split else (0,)
-        return [Socket(cage, port, half) for port in range(1, self.cage_type.ports + 1) for half in halves]
+        return _sockets(cage, self.cage_type.ports, split)
 
     def cage_label(self, cage: int, letter: str = "") -> str:
         return self._spelled(Socket(cage, 1), self.cage_pattern, letter)
@@ -152,7 +151,7 @@ class SwitchModel(Entry):
     def _spelled(self, socket: Socket, pattern: str, letter: str) -> str:
         if socket.cage > self.cages and self.management_port:
             return self.management_port.label
-        return socket.spelled(pattern, letter)
+        return _spelled(socket, pattern, letter)
 
     def ib_port(self, socket: Socket, split_mode: bool) -> int:
         """The number that the subnet manager sees. Split mode renumbers the whole switch."""
@@ -164,6 +163,16 @@ class SwitchModel(Entry):
         whole, second = divmod(ib_port - 1, 2) if split_mode else (ib_port - 1, 0)
         cage, port = divmod(whole, self.cage_type.ports)
         return Socket(cage + 1, port + 1, 2 * second) if 0 <= whole < self.ports else None
+
+
+# Thousands of switches have the same few ports, so each is made once.
+_spelled = lru_cache(maxsize=4096)(Socket.spelled)
+
+
+@lru_cache(maxsize=4096)
+def _sockets(cage: int, ports: int, split: bool) -> tuple[Socket, ...]:
+    halves = (1, 2) if split else (0,)
+    return tuple(Socket(cage, port, half) for port in range(1, ports + 1) for half in halves)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

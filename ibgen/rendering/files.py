@@ -6,7 +6,6 @@ import json
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from functools import lru_cache
 from itertools import islice
 
 from ibgen.model.words import figure
@@ -14,6 +13,9 @@ from ibgen.model.words import figure
 Cell = str | int | float | None
 #: The date inside every workbook, so that the same plan gives the same bytes.
 WRITTEN_AT = datetime(2000, 1, 1)
+
+_BATCH_ROWS = 1_000
+_FORMULA_STARTS = tuple("=+-@\t\r")
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,8 +33,7 @@ class File:
         elif isinstance(made, str):
             yield made.encode()
         else:
-            while batch := list(islice(made, 256)):
-                yield "".join(batch).encode()
+            yield from (piece.encode() for piece in made)
 
     def content(self) -> bytes:
         return b"".join(self.pieces())
@@ -40,19 +41,34 @@ class File:
 
 def csv_text(columns: Sequence[str], rows: Iterable[Sequence[Cell]]) -> str:
     """CSV with a header. Text that a spreadsheet would run as a formula gets a leading apostrophe."""
-    buffer = io.StringIO()
-    writer = csv.writer(buffer, lineterminator="\n")
-    writer.writerow(columns)
-    writer.writerows(map(_csv_cell, row) for row in rows)
-    return buffer.getvalue()
+    return "".join(csv_pieces(columns, rows))
+
+
+def csv_pieces(columns: Sequence[str], rows: Iterable[Sequence[Cell]]) -> Iterator[str]:
+    """`csv_text`, some rows at a time."""
+    yield _csv_lines([columns])
+    rest = iter(rows)
+    while batch := list(islice(rest, _BATCH_ROWS)):
+        yield _csv_lines(zip(*map(_csv_column, zip(*batch, strict=True)), strict=True))
 
 
 def json_text(data: object) -> str:
     return json.dumps(data, indent=2, ensure_ascii=False) + "\n"
 
 
-@lru_cache(maxsize=4096, typed=True)
-def _csv_cell(cell: Cell) -> Cell:
-    if isinstance(cell, str):
-        return f"'{cell}" if cell and cell[0] in "=+-@\t\r" else cell
-    return figure(cell, 4) if isinstance(cell, float) else cell
+def _csv_lines(rows: Iterable[Sequence[Cell]]) -> str:
+    buffer = io.StringIO()
+    csv.writer(buffer, lineterminator="\n").writerows(rows)
+    return buffer.getvalue()
+
+
+def _csv_column(cells: Sequence[Cell]) -> Iterable[Cell]:
+    """A column has few distinct values, and most need no change."""
+    changed: dict[Cell, Cell] = {}
+    for cell in set(cells):
+        if isinstance(cell, str):
+            if cell.startswith(_FORMULA_STARTS):
+                changed[cell] = f"'{cell}"
+        elif cell is not None:
+            changed[cell] = figure(cell, 4) if isinstance(cell, float) else str(cell)
+    return map(changed.get, cells, cells) if changed else cells

@@ -14,16 +14,17 @@ import platformdirs
 
 from ibgen.diagnostics import InputError
 from ibgen.rendering.folder import listed_files, taking_turns, write_file
-from ibgen.rendering.templates import own_templates
 from ibgen.resources import resource_folder
 
 #: The libraries whose versions can change an output's content.
-_LIBRARIES = ("jinja2", "lxml", "networkx", "openpyxl", "pyyaml", "reportlab", "zxing-cpp")
+_LIBRARIES = ("jinja2", "lxml", "networkx", "openpyxl", "orjson", "pyyaml", "reportlab", "zxing-cpp")
 
 
 def fingerprint(read: Iterable[tuple[str, str]], stamp: str, templates: Path | None) -> str:
     """A digest of all that a pack depends on: the files read, the user's templates, and ibgen itself."""
     from importlib.metadata import version
+
+    from ibgen.rendering.templates import own_templates
 
     folders = (Path(__file__).parents[1], resource_folder("templates"), resource_folder("schemas"))
     sources = [path for folder in folders for path in folder.rglob("*.*") if path.suffix != ".pyc"]

@@ -1,10 +1,12 @@
-"""Jinja templates: strict, sandboxed, and overridable by the user's own folder."""
+"""Jinja templates: strict, and overridable by the user's own folder, whose templates run in a sandbox."""
 
 import re
 import shlex
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from functools import lru_cache
+from itertools import islice
 from pathlib import Path, PurePath
 
 import jinja2
@@ -22,8 +24,22 @@ def render_template(name: str, own_folder: Path | None, /, **values: object) -> 
 
     Names that end in `.html.j2` or `.svg.j2` are escaped automatically.
     """
-    try:
+    with _blamed(own_folder, values):
         return _environment(own_folder).get_template(name).render(values)
+
+
+def template_pieces(name: str, own_folder: Path | None, /, **values: object) -> Iterator[str]:
+    """`render_template` for a large file, some lines at a time."""
+    with _blamed(own_folder, values):
+        pieces = _environment(own_folder).get_template(name).generate(values)
+        while batch := list(islice(pieces, 10_000)):
+            yield "".join(batch)
+
+
+@contextmanager
+def _blamed(own_folder: Path | None, values: Mapping[str, object]) -> Iterator[None]:
+    try:
+        yield
     except InputError:
         raise
     except Exception as error:  # a user's template can fail in any way that Python can
@@ -78,7 +94,8 @@ class _Sandbox(ImmutableSandboxedEnvironment):
 
 @lru_cache(maxsize=4)
 def _environment(own_folder: Path | None) -> jinja2.Environment:
-    environment = _Sandbox(
+    kind = _Sandbox if own_folder else jinja2.Environment
+    environment = kind(
         loader=_Loader(own_folder),
         undefined=jinja2.StrictUndefined,
         autoescape=jinja2.select_autoescape(("html.j2", "svg.j2")),

@@ -1,10 +1,11 @@
 """Ansible inventories: one of the hosts, and one of the switches, so that `hosts: all` never reaches both."""
 
-import json
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from functools import lru_cache
+
+import orjson
 
 from ibgen.model.devices import Host, Switch
 from ibgen.model.grouping import grouped
@@ -12,13 +13,13 @@ from ibgen.model.plan import Plan
 from ibgen.model.subnet import guid_text, pkey_text
 from ibgen.outputs.hosts import address_rows
 from ibgen.outputs.rails import cabled_ports, rail_rows
-from ibgen.rendering.templates import render_template
+from ibgen.rendering.templates import template_pieces
 
 _Scalar = str | int | None
 _Row = Mapping[str, _Scalar]
 
 
-def inventory(plan: Plan) -> str:
+def inventory(plan: Plan) -> Iterator[str]:
     rails = grouped((row.node, _flow(row._asdict(), "node")) for row in rail_rows(plan))
     addresses = grouped((row.host, _flow(row._asdict(), "host")) for row in address_rows(plan))
     partitions = grouped((host, _flow(row)) for host, row in _memberships(plan))
@@ -31,12 +32,12 @@ def inventory(plan: Plan) -> str:
             ("ibgen_addresses", addresses.get(name, [])),
             ("ibgen_partitions", partitions.get(name, [])),
         )
-    return render_template(
+    return template_pieces(
         "exports/inventory.yaml.j2", plan.templates, name=plan.name, groups=groups, lists=lists
     )
 
 
-def switches(plan: Plan) -> str:
+def switches(plan: Plan) -> Iterator[str]:
     """A chassis is one Ansible host, since it has one address and one command line."""
     groups = defaultdict(list)
     for name, held in plan.chassis.items():
@@ -57,7 +58,7 @@ def switches(plan: Plan) -> str:
             ports = [_flow(row) for switch in box for row in _switch_ports(plan, switch)]
             texts = [(key, _scalar(value)) for key, value in variables.items()]
             groups[_group(f"{first.fabric}_{first.role}")].append((name, texts, guids, ports))
-    return render_template("exports/switches.yaml.j2", plan.templates, name=plan.name, groups=groups)
+    return template_pieces("exports/switches.yaml.j2", plan.templates, name=plan.name, groups=groups)
 
 
 def _ports(plan: Plan, host: Host) -> Iterator[_Row]:
@@ -113,11 +114,15 @@ def _group(name: str) -> str:
 
 
 def _flow(row: _Row, without: str = "") -> str:
-    return ", ".join(f"{key}: {_scalar(value)}" for key, value in row.items() if key != without)
+    return ", ".join([_entry(key, value) for key, value in row.items() if key != without])
 
 
 @lru_cache(maxsize=4096, typed=True)
+def _entry(key: str, value: _Scalar) -> str:
+    return f"{key}: {_scalar(value)}"
+
+
 def _scalar(value: _Scalar) -> str:
     """Quoted, since YAML reads `18:00.0` as a number. `!unsafe` stops Ansible running it as a template."""
-    text = json.dumps(value if value != "" else None, ensure_ascii=False)
+    text = orjson.dumps(value if value != "" else None).decode()
     return f"!unsafe {text}" if "{" in text else text

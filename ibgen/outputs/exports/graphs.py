@@ -1,10 +1,12 @@
 """The cabling graph for Graphviz, and as GraphML with the attributes of `Plan.graph`."""
 
+from collections.abc import Iterator
+
 from ibgen.model.plan import Plan
-from ibgen.rendering.templates import render_template
+from ibgen.rendering.templates import template_pieces
 
 
-def dot(plan: Plan, fabric: str) -> str:
+def dot(plan: Plan, fabric: str) -> Iterator[str]:
     links = plan.links_in[fabric]
     cabled = {end.device for link in links for end in (link.a, link.b)}
     rails = {name: switch.rail for name, switch in plan.switches.items() if switch.rail is not None}
@@ -20,13 +22,13 @@ def dot(plan: Plan, fabric: str) -> str:
         )
         for link in links
     ]
-    return render_template("exports/fabric.dot.j2", plan.templates, fabric=fabric, tiers=tiers, edges=edges)
+    return template_pieces("exports/fabric.dot.j2", plan.templates, fabric=fabric, tiers=tiers, edges=edges)
 
 
-def graphml(plan: Plan) -> str:
+def graphml(plan: Plan) -> Iterator[str]:
     """Rows are tuples, which a template unpacks many times faster than it reads attributes."""
     devices = (d for d in plan.devices.values() if d.role != "panel")
-    return render_template(
+    return template_pieces(
         "exports/plan.graphml.j2",
         plan.templates,
         name=plan.name,

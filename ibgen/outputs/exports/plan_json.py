@@ -1,8 +1,10 @@
 """The whole Plan as JSON, a record to a line. schemas/plan.schema.json describes it."""
 
 import dataclasses
-import json
 from collections.abc import Iterable, Iterator
+from itertools import islice
+
+import orjson
 
 from ibgen.model.devices import Device, Host, Switch
 from ibgen.model.floor import Floor
@@ -12,10 +14,8 @@ from ibgen.model.wiring import Bundle, Cable, End, Link, Port
 
 _Record = dict[str, object]
 
-_encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), check_circular=False).encode
 
-
-def plan_json(plan: Plan) -> str:
+def plan_json(plan: Plan) -> Iterator[str]:
     head = {
         "version": 1,
         "name": plan.name,
@@ -63,11 +63,20 @@ def plan_json(plan: Plan) -> str:
         "warnings": map(_fields, plan.warnings),
         "assumptions": plan.assumptions,
     }
-    lines = [f'"{key}":{_encode(value)}' for key, value in head.items()]
+    yield "{\n" + ",\n".join(f'"{key}":{_encoded(value).decode()}' for key, value in head.items())
     for key, items in lists.items():
-        records = ",\n".join(map(_encode, items))
-        lines.append(f'"{key}":[\n{records}\n]' if records else f'"{key}":[]')
-    return "{\n" + ",\n".join(lines) + "\n}\n"
+        yield f',\n"{key}":['
+        records, before = map(_encoded, items), "\n"
+        while batch := list(islice(records, 1_000)):
+            yield before + b",\n".join(batch).decode()
+            before = ",\n"
+        yield "]" if before == "\n" else "\n]"
+    yield "\n}\n"
+
+
+def _encoded(value: object) -> bytes:
+    """A named tuple becomes a list."""
+    return orjson.dumps(value, default=list, option=orjson.OPT_NON_STR_KEYS)
 
 
 def _fields(value: object) -> _Record:

@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
+from itertools import chain, islice
 
 from ibgen.model.plan import Plan
 from ibgen.outputs.exports.netbox.objects import MAKER, Objects, cable_row, slug
 from ibgen.outputs.exports.netbox.wiring import FRONT, INTERFACE, REAR, STATUS, Fields, Kind
-from ibgen.rendering.files import File, csv_text
+from ibgen.rendering.files import File, csv_pieces
 
 
 def files(plan: Plan) -> Iterator[File]:
@@ -17,8 +18,10 @@ def files(plan: Plan) -> Iterator[File]:
     location = settings.location or (plan.name if settings.whole_cables else "")
     located = {"location": location} if location else {}
 
+    others = [device for device in plan.devices.values() if device.role != "panel"]
+
     def ports(kind: Kind) -> Iterator[Fields]:
-        for port in objects.wiring.ports:
+        for port in objects.wiring.each_port(plan.panels.values() if kind != INTERFACE else others):
             if port.end.kind == kind:
                 yield {"device": port.end.device, "name": port.end.name, **port.fields}
 
@@ -30,7 +33,7 @@ def files(plan: Plan) -> Iterator[File]:
         "05-device-types": objects.device_types,
         "06-devices": lambda: ({**row, **located} for row in objects.devices().values()),
         "07-interfaces": partial(ports, INTERFACE),
-        "10-cables": lambda: (cable_row(site, cable) for cable in objects.wiring.cables),
+        "10-cables": lambda: (cable_row(site, cable) for cable in objects.wiring.each_cable()),
     }
     if location:
         tables["01a-locations"] = lambda: [objects.location(location)]
@@ -40,14 +43,15 @@ def files(plan: Plan) -> Iterator[File]:
     if settings.whole_cables and plan.bundles:
         tables["09a-cable-bundles"] = objects.bundles
     for name in sorted(tables):
-        yield File(f"exports/netbox/{name}.csv", partial(_made, tables[name]))
+        yield File(f"exports/netbox/{name}.csv", partial(_table, tables[name]))
 
 
 def table_text(rows: Iterable[Fields]) -> str:
+    return "".join(_table(lambda: rows))
+
+
+def _table(rows: Callable[[], Iterable[Fields]]) -> Iterator[str]:
     """The rows all have the same columns."""
-    listed = list(rows)
-    return csv_text(list(listed[0]) if listed else [], [list(row.values()) for row in listed])
-
-
-def _made(rows: Callable[[], Iterable[Fields]]) -> str:
-    return table_text(rows())
+    rest = iter(rows())
+    first = list(islice(rest, 1))
+    return csv_pieces(list(chain(*first)), (tuple(row.values()) for row in chain(first, rest)))

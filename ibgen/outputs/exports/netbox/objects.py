@@ -8,7 +8,7 @@ from functools import cached_property
 
 from ibgen.model.devices import Host, Switch
 from ibgen.model.plan import Plan
-from ibgen.outputs.exports.netbox.wiring import STATUS, CableObject, Fields, Wiring, bundle_name
+from ibgen.outputs.exports.netbox.wiring import STATUS, CableObject, Fields, Termination, Wiring, bundle_name
 
 #: The catalog names no makers.
 MAKER = "Generic"
@@ -118,15 +118,25 @@ class Objects:
 
 
 def cable_row(site: str, cable: CableObject) -> Fields:
-    sides: dict[str, str] = {}
-    for side, ends in (("a", cable.a), ("b", cable.b)):
-        sides |= {
-            f"side_{side}_site": site,
-            f"side_{side}_device": ",".join(end.device for end in ends),
-            f"side_{side}_type": ends[0].kind,
-            f"side_{side}_name": ",".join(end.name for end in ends),
-        }
-    return {**sides, **cable.fields}
+    a, b = _joined(cable.a), _joined(cable.b)
+    return {
+        "side_a_site": site,
+        "side_a_device": a.device,
+        "side_a_type": a.kind,
+        "side_a_name": a.name,
+        "side_b_site": site,
+        "side_b_device": b.device,
+        "side_b_type": b.kind,
+        "side_b_name": b.name,
+        **cable.fields,
+    }
+
+
+def _joined(ends: tuple[Termination, ...]) -> Termination:
+    """The terminations of one side, as a row lists them."""
+    if len(ends) == 1:
+        return ends[0]
+    return Termination(",".join(end.device for end in ends), ends[0].kind, ",".join(end.name for end in ends))
 
 
 def slug(name: str) -> str:

@@ -5,7 +5,7 @@ From 4.7 it is one row. A profile pairs the ends of a twin cable or a splitter. 
 of a large trunk, so a trunk ends on one rear port, which has a position for each connector.
 """
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from functools import cached_property
 from typing import Literal, NamedTuple
 
@@ -68,27 +68,29 @@ class Wiring:
 
     @cached_property
     def ports(self) -> list[PortObject]:
-        return [
-            port
-            for device in self._plan.devices.values()
-            for port in (self._panel_ports(device) if isinstance(device, Panel) else self._interfaces(device))
-        ]
+        return list(self.each_port(self._plan.devices.values()))
 
     @cached_property
     def cables(self) -> list[CableObject]:
-        hops = [hop for link in self._plan.links for hop in self._hops(link)]
+        return list(self.each_cable())
+
+    def each_port(self, devices: Iterable[Device]) -> Iterator[PortObject]:
+        for device in devices:
+            yield from self._panel_ports(device) if isinstance(device, Panel) else self._interfaces(device)
+
+    def each_cable(self) -> Iterator[CableObject]:
+        hops = (hop for link in self._plan.links for hop in self._hops(link))
         if not self._whole:
-            return [CableObject((a,), (b,), self._fields(label)) for label, a, b in hops]
-        objects = []
+            yield from (CableObject((a,), (b,), self._fields(label)) for label, a, b in hops)
+            return
         # A link with no cable recorded has no label, and is a row of its own.
         for shared in grouped((without_leg(hop[0]) or hop, hop) for hop in hops).values():
             ends = list(dict.fromkeys((a, b) for _, a, b in shared))
             if len(ends) in _PROFILES:
                 fields = self._fields(without_leg(shared[0][0]), _PROFILES[len(ends)])
-                objects.append(CableObject(tuple(a for a, _ in ends), tuple(b for _, b in ends), fields))
+                yield CableObject(tuple(a for a, _ in ends), tuple(b for _, b in ends), fields)
             else:
-                objects += [CableObject((a,), (b,), self._fields(label)) for label, a, b in shared]
-        return objects
+                yield from (CableObject((a,), (b,), self._fields(label)) for label, a, b in shared)
 
     def _hops(self, link: Link) -> Iterator[tuple[str, Termination, Termination]]:
         """Each cable of a link, between the stops around it. Only a trunk ends behind a panel."""
@@ -217,8 +219,8 @@ def _ports(
         split = {end.socket._replace(half=0) for end, _ in used.values() if end.socket and end.socket.half}
         for cage in range(1, model.cages + 1):
             for whole in model.sockets(cage):
-                halves = (whole._replace(half=1), whole._replace(half=2))
-                for socket in halves if whole in split else (whole,):
+                sockets = [whole._replace(half=half) for half in (1, 2)] if whole in split else [whole]
+                for socket in sockets:
                     why = barred.get(socket, barred.get(whole, ""))
                     yield socket, model.port_label(socket, device.letter), model.speeds[0], why
         if model.management_port and model.management_socket and device.management_cabled:
