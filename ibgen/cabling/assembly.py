@@ -8,7 +8,8 @@ from ibgen.cabling.addresses import assign_addresses
 from ibgen.cabling.bundles import make_bundles
 from ibgen.cabling.devices import make_hosts, make_switches
 from ibgen.cabling.ids import assign_ids
-from ibgen.cabling.joints import Choice, Joint
+from ibgen.cabling.joints import Choice, Joint, Piece
+from ibgen.cabling.numbers import assign_numbers
 from ibgen.cabling.panels import Patcher
 from ibgen.cabling.parts import panel_part, switch_part
 from ibgen.cabling.ports import Ported
@@ -43,14 +44,15 @@ def assemble(
     built = {j: spec.name for spec, own in joints for j in own if j.wire.a in devices and j.wire.b in devices}
     patched = {position.panel for joint in built for position in joint.positions}
     devices |= {name: panels[name] for name in sorted(patched, key=natural)}
-    ids = assign_ids([piece for choice in choices for piece in choice.pieces], lock)
+    pieces = [piece for choice in choices for piece in choice.pieces]
+    ids = assign_ids(pieces, lock)
     schedule = make_schedule(built, choices, ids, devices, inventory.catalog, patcher.dead)
     bundles = make_bundles(schedule.cables.values(), devices, placement.racks, inventory.site.loom_cables)
     parts = {d.part: d for d in devices.values() if isinstance(d, Switch | Panel)}
     described = {n: switch_part(d) if isinstance(d, Switch) else panel_part(d) for n, d in parts.items()}
     described |= schedule.parts
     spots = {**placement.spots, **{name: Spot(p.rack, p.u, p.units) for name, p in panels.items()}}
-    return Plan(
+    plan = Plan(
         name=inventory.name,
         phase=inventory.phase,
         last_phase=inventory.last_phase,
@@ -74,6 +76,7 @@ def assemble(
             *_unused_runs(placement, choices),
             *inventory.notices,
             *_uncabled(inventory, fabrics),
+            *_unused_colors(inventory, fabrics),
         ),
         assumptions=tuple(_assumptions(inventory, placement, devices, described.values())),
         lock=lock if inventory.lock else None,
@@ -90,6 +93,27 @@ def assemble(
         templates=inventory.templates,
         where=inventory.where,
     )
+    return _numbered(plan, ids, pieces)
+
+
+def _numbered(plan: Plan, ids: Sequence[str], pieces: Sequence[Piece]) -> Plan:
+    if plan.labels.numbering is None:
+        return plan
+    phases = {
+        name: min(joint.wire.phase for _, joint in piece.joints)
+        for name, piece in zip(ids, pieces, strict=True)
+    }
+    numbers, notices = assign_numbers(plan, plan.labels.numbering, phases)
+    return replace(plan, numbers=numbers, warnings=(*plan.warnings, *notices))
+
+
+def _unused_colors(inventory: Inventory, fabrics: Sequence[Ported]) -> Iterator[Notice]:
+    if not inventory.labels.rail_colors:
+        return
+    rails = {wire.rail for fabric in fabrics for wire in fabric.wires}
+    if unused := [str(rail) for rail in inventory.labels.rail_colors if rail not in rails]:
+        message = f"`labels.rail_colors` has a color for rail {listed(unused)}, which no link is on"
+        yield Notice("unused-key", message, "Rails count from 0.", where=inventory.labels.where)
 
 
 def _kept(name: str, spot: Spot, placement: Placement) -> Spot:

@@ -7,7 +7,7 @@ from itertools import count
 
 from ibgen.cabling.joints import Piece
 from ibgen.model.issued import Issued
-from ibgen.model.names import ID_ALPHABET
+from ibgen.model.names import ID_ALPHABET, typed_id
 
 _PAIRS = [first + second for first in ID_ALPHABET for second in ID_ALPHABET]
 _PART = "[0-9]{3}|JAN|FEB|MAR|APR|MAY|SEP|DEC"
@@ -27,7 +27,7 @@ def assign_ids(pieces: Sequence[Piece], lock: Issued) -> list[str]:
                     ids[index] = former
                     kept.add(former)
                     break
-    used = {*lock.cables, *lock.retired}
+    used = {*lock.cables, *lock.retired, *map(typed_id, lock.numbers)}
     for index in sorted(range(len(pieces)), key=lambda index: pieces[index].joints[0][1].wire.phase):
         if not ids[index]:
             ids[index] = _mint(_ends(pieces[index]), used)

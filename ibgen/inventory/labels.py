@@ -1,10 +1,15 @@
 """Read the `labels` section."""
 
+from collections.abc import Sequence
+
 from ibgen.catalog.entries import look_up
 from ibgen.diagnostics import Problems, quoted, refusal, suggest
+from ibgen.inventory.numbers import read_numbering
+from ibgen.inventory.patterns import read_pattern
 from ibgen.model.hardware import Catalog
-from ibgen.model.labels import LabelSettings, LabelStock, RailColor
+from ibgen.model.labels import LabelSettings, LabelStock, LabelWording, RailColor
 from ibgen.model.notices import Where
+from ibgen.model.patterns import CABLE_FIELDS, END_FIELDS, TextPattern
 from ibgen.model.words import figure
 from ibgen.reading.document import Value
 
@@ -13,7 +18,12 @@ _DEFAULTS = {
     "roll": "roll-flag",
     "flat_stock": "letter-flat",
     "flat_roll": "roll-flat",
+    "port_stock": "letter-port",
+    "port_roll": "roll-port",
 }
+_ON_EACH_PAPER = {"flat_stock": ("letter-flat", "a4-flat"), "port_stock": ("letter-port", "a4-port")}
+#: The keys that give a field its text.
+_SOURCES = {"number": ("number", "number_list"), "color": ("rail_colors",)}
 #: The twelve colors that fiber crews know from TIA-598, in its order, then other usual names.
 _COLORS = {
     "blue": "1F5FD0",
@@ -42,11 +52,18 @@ def read_labels(value: Value, catalog: Catalog) -> LabelSettings:
         with problems.collect():
             named = value[key]
             stock = look_up(named, catalog.label_stock, "label stock") if named.given else None
-            if not stock and key == "flat_stock" and "stock" in chosen:
-                stock = _flat_on_same_paper(chosen["stock"], catalog)
+            if not stock and key.endswith("_stock") and "stock" in chosen:
+                stock = _on_same_paper(chosen["stock"], catalog, _ON_EACH_PAPER[key])
             chosen[key] = stock or catalog.label_stock[default]
             check_form(chosen[key], key.endswith("roll"), catalog, named.where)
     colors = _rail_colors(value["rail_colors"], problems)
+    with problems.collect():
+        numbering = read_numbering(value)
+    wording = LabelWording(
+        title=next(iter(_lines(value, "title", CABLE_FIELDS, problems)), None),
+        lines=_lines(value, "lines", (*CABLE_FIELDS, *END_FIELDS), problems),
+        extra_lines=_lines(value, "extra_lines", (*CABLE_FIELDS, *END_FIELDS), problems),
+    )
     problems.raise_any()
     settings = LabelSettings(
         **chosen,
@@ -54,10 +71,32 @@ def read_labels(value: Value, catalog: Catalog) -> LabelSettings:
         offset_x_mm=value.get("offset_x_mm", 0),
         offset_y_mm=value.get("offset_y_mm", 0),
         rail_colors=colors,
+        numbering=numbering,
+        wording=wording,
         where=value.where,
     )
-    check_offsets(settings)
+    stocks = [settings.stock, settings.flat_stock]
+    check_offsets(settings, [*stocks, settings.port_stock] if value["port_stock"].given else stocks)
     return settings
+
+
+def _lines(labels: Value, key: str, fields: Sequence[str], problems: Problems) -> tuple[TextPattern, ...]:
+    patterns = []
+    for item in labels[key].each():
+        with problems.collect():
+            pattern = read_pattern(item, fields)
+            for name, sources in _SOURCES.items():
+                if name in pattern.fields and not any(labels[s].given or labels[s].spoiled for s in sources):
+                    message = f"`{{{name}}}` would be empty on every label"
+                    raise refusal(item.where, message, f"Add `labels.{sources[0]}`, or remove the field.")
+            # The fonts that every PDF viewer has are those of Western Europe.
+            if odd := [letter for letter in pattern.text if not letter.encode("cp1252", "ignore")]:
+                hint = "A label can hold the letters and signs of Western European languages."
+                raise refusal(item.where, f"a label cannot show {quoted(odd[0])}", hint)
+            if key == "title" and pattern.fields.isdisjoint(("id", "number")):
+                raise refusal(item.where, "the title does not name its cable", "Use `{id}` or `{number}`.")
+            patterns.append(pattern)
+    return tuple(patterns)
 
 
 def _rail_colors(value: Value, problems: Problems) -> dict[int, RailColor]:
@@ -81,10 +120,10 @@ def check_form(stock: LabelStock, roll: bool, catalog: Catalog, where: Where) ->
         raise refusal(where, f"{quoted(stock.name)} is a {found}, not a {wanted}", suggest("", fitting))
 
 
-def check_offsets(settings: LabelSettings) -> None:
+def check_offsets(settings: LabelSettings, stocks: Sequence[LabelStock]) -> None:
     """Refuse an offset that would push some print off the page."""
     problems = Problems()
-    for stock in (settings.stock, settings.flat_stock):
+    for stock in stocks:
         assert stock.sheet
         first, last = stock.sheet.corner_mm(0), stock.sheet.corner_mm(stock.sheet.positions - 1)
         near, far = stock.faces[0], stock.faces[-1]
@@ -104,13 +143,8 @@ def check_offsets(settings: LabelSettings) -> None:
     problems.raise_any()
 
 
-def _flat_on_same_paper(stock: LabelStock, catalog: Catalog) -> LabelStock | None:
-    for other in catalog.label_stock.values():
-        if (
-            other.style == "flat"
-            and other.sheet
-            and stock.sheet
-            and other.sheet.width_mm == stock.sheet.width_mm
-        ):
+def _on_same_paper(stock: LabelStock, catalog: Catalog, names: Sequence[str]) -> LabelStock | None:
+    for other in (catalog.label_stock[name] for name in names):
+        if other.sheet and stock.sheet and other.sheet.width_mm == stock.sheet.width_mm:
             return other
     return None

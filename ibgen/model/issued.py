@@ -113,6 +113,17 @@ class IssuedCable:
     length_m: float
     #: For each leg in use: its number, and its a and b ends with the port as `End.port` spells it.
     legs: tuple[tuple[int, PortName, PortName], ...]
+    #: The customer's own.
+    number: str = ""
+    #: Its number within its bundle, where the labels show that. Else 0.
+    in_bundle: int = 0
+    #: As its labels name it: `rail 0 blue`.
+    color: str = ""
+
+    @property
+    def marking(self) -> tuple[str, int, str]:
+        """What its labels say beside its part and its ends. If this changes, it needs new labels."""
+        return self.number, self.in_bundle, self.color
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -132,6 +143,10 @@ class Issued:
     cables: Mapping[str, IssuedCable] = field(default_factory=dict)
     #: Cable ids that are never used again.
     retired: frozenset[str] = frozenset()
+    #: The customer's numbers that no other cable may get, each with the id of the cable that had it.
+    retired_numbers: Mapping[str, str] = field(default_factory=dict)
+    #: The patterns `title`, `lines` and `extra_lines`. If one changes, every cable needs new labels.
+    label_wording: Mapping[str, str] = field(default_factory=dict)
     #: Subnet manager settings as text, by fabric and name, so that a review can show what changed.
     settings: Mapping[tuple[str, str], str] = field(default_factory=dict)
     #: What is ordered in place of a part in use, by that part.
@@ -142,6 +157,11 @@ class Issued:
     @cached_property
     def lacks_faces(self) -> bool:
         return any(device.face is None for device in self.devices.values())
+
+    @cached_property
+    def numbers(self) -> Mapping[str, str]:
+        """The cable id of each number that was ever issued, in use or retired."""
+        return {**self.retired_numbers, **{c.number: name for name, c in self.cables.items() if c.number}}
 
     @cached_property
     def out_of_service(self) -> frozenset[PortName]:

@@ -4,13 +4,17 @@ from dataclasses import replace
 
 from ibgen.model.devices import Device, Host, Switch
 from ibgen.model.issued import Issued, IssuedCable, IssuedDevice, IssuedLink, IssuedPort
+from ibgen.model.marking import cable_rails, color_text, numbers_in_bundles
 from ibgen.model.plan import Plan
 from ibgen.model.wiring import PortName
 
 
 def record(plan: Plan) -> Issued:
-    """What issuing this plan would record. Ids that it drops from its lock become retired."""
+    """What issuing this plan would record. Ids and numbers that it drops from its lock become retired."""
     before = plan.lock or Issued()
+    colors, wording = plan.labels.rail_colors, plan.labels.wording
+    rails = cable_rails(plan) if colors else {}
+    in_bundles = numbers_in_bundles(plan) if "in_bundle" in wording.fields else {}
     return Issued(
         racks={name: (rack.x_m, rack.y_m) for name, rack in plan.racks.items() if rack.assumed},
         devices={name: _device(plan, device) for name, device in plan.devices.items()},
@@ -41,10 +45,19 @@ def record(plan: Plan) -> Issued:
                     (leg.number, PortName(leg.a.device, leg.a.port), PortName(leg.b.device, leg.b.port))
                     for leg in cable.legs
                 ),
+                number=plan.numbers.get(cable.id, ""),
+                in_bundle=in_bundles.get(cable.id, 0),
+                color=color_text(rails[cable.id], colors) if cable.id in rails else "",
             )
             for cable in plan.cables.values()
         },
         retired=before.retired | (before.cables.keys() - plan.cables.keys()),
+        retired_numbers={
+            number: name
+            for number, name in before.numbers.items()
+            if plan.numbers.get(name, "").upper() != number.upper()
+        },
+        label_wording=wording.issued(),
         settings={
             (name, key): text
             for name, fabric in plan.fabrics.items()

@@ -1,6 +1,6 @@
 """The label of a splitter's head, which has the most to say."""
 
-from ibgen.outputs.labels.content import cable_labels
+from ibgen.outputs.labels.cables import cable_labels
 from ibgen.outputs.labels.layout import set_labels
 from tests.support import plan_of
 
@@ -14,9 +14,9 @@ def heads(folder, medium):
 
 def test_four_legs_are_listed_in_large_text(tmp_path):
     plan, labels = heads(tmp_path, "acc")
-    (setting,) = set_labels(plan, labels, plan.labels.stock)
-    assert min(size for _, size, _, _ in setting.lines) >= 7
-    text = " ".join(text for *_, text in setting.lines)
+    ((_, _, lines),) = set_labels(plan, labels, plan.labels.stock)
+    assert min(size for _, size, _, _ in lines) >= 7
+    text = " ".join(text for *_, text in lines)
     assert all(word in text for word in ("cage 1", "n1", "n2", "n3", "n4"))
 
 

@@ -13,14 +13,14 @@ from PIL import ImageDraw
 from ibgen.catalog.loader import load_catalog
 from ibgen.diagnostics import InputError
 from ibgen.outputs.labels import all_labels, check_fit
-from ibgen.outputs.labels.content import Label
+from ibgen.outputs.labels.label import Label
 from ibgen.outputs.labels.layout import LEAST_PT, PT_PER_MM, pdf_width, set_labels, zpl_width
 from ibgen.outputs.labels.pdf import label_sheets
 from ibgen.outputs.labels.zpl import label_roll
 from tests.support import case_data, case_plan, csv_rows, output, plan_of
 
 STOCK = load_catalog().label_stock
-SHEETS = [name for name, stock in STOCK.items() if stock.sheet]
+SHEETS = [name for name, stock in STOCK.items() if stock.sheet and not name.endswith("-port")]
 PX_PER_MM = 8
 
 
@@ -182,7 +182,7 @@ def test_zpl_is_scaled_to_the_printer(dpi, width, module):
     plan = case_plan("xdr-128")
     plan = replace(plan, labels=replace(plan.labels, dpi=dpi))
     label = all_labels(plan, "cables")[0]
-    zpl = label_roll(plan, [label], plan.labels.roll)
+    zpl = label_roll(plan, [label], plan.labels.roll).decode()
     assert f"^PW{width}^LL{dpi}" in zpl
     assert re.findall(r"\^BXN,(\d+),200,14,14,6,#\^FD(.*?)\^FS", zpl) == [(str(module), label.code)] * 2
 
@@ -190,7 +190,7 @@ def test_zpl_is_scaled_to_the_printer(dpi, width, module):
 def test_text_stays_text():
     plan, odd = case_plan("xdr-128"), r"a^XZ~JA)\(b"
     labels = [Label("A", "A", ("", False), (((odd, False),),), "", ())]
-    zpl = label_roll(plan, labels, STOCK["roll-flat"])
+    zpl = label_roll(plan, labels, STOCK["roll-flat"]).decode()
     assert r"^FH\^FDa\5EXZ\7EJA)\5C(b^FS" in zpl
     page = pypdfium2.PdfDocument(label_sheets(plan, labels, STOCK["a4-flat"]))[0]
     assert odd in page.get_textpage().get_text_bounded()

@@ -63,6 +63,19 @@ label_stock:
     top_mm: 12.7
     pitch_x_mm: 69.85
     margin_mm: 2
+  letter-port:
+    title: Letter, 80 labels of 1.75 x 0.5 in (Avery 5167 layout)
+    confidence: confirmed
+    style: flat
+    paper: letter
+    width_mm: 44.45
+    height_mm: 12.7
+    columns: 4
+    rows: 20
+    left_mm: 7.14
+    top_mm: 12.7
+    pitch_x_mm: 52.4
+    margin_mm: 1.2
   a4-flag:
     title: A4, 14 labels of 99.1 x 38.1 mm (Avery L7163 layout), folded into flags
     confidence: confirmed
@@ -117,6 +130,19 @@ label_stock:
     top_mm: 15.15
     pitch_x_mm: 66.04
     margin_mm: 2
+  a4-port:
+    title: A4, 65 labels of 38.1 x 21.2 mm (Avery L7651 layout)
+    confidence: confirmed
+    style: flat
+    paper: a4
+    width_mm: 38.1
+    height_mm: 21.17
+    columns: 5
+    rows: 13
+    left_mm: 4.67
+    top_mm: 10.9
+    pitch_x_mm: 40.64
+    margin_mm: 1.8
   roll-flag:
     title: Roll, 4 x 1 in, folded into flags
     confidence: confirmed
@@ -151,3 +177,12 @@ label_stock:
     paper: roll
     width_mm: 101.6
     height_mm: 25.4
+  roll-port:
+    title: Roll, 2 x 0.5 in
+    confidence: assumed
+    note: The size is a guess at a small roll label, and matches no product that was checked.
+    style: flat
+    paper: roll
+    width_mm: 50.8
+    height_mm: 12.7
+    margin_mm: 1.2

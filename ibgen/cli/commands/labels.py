@@ -3,6 +3,7 @@
 import re
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -23,8 +24,15 @@ _SUFFIXES = (".csv", ".pdf", ".zpl")
 @click.command("labels")
 @inventory_argument
 @click.option("--rack", "racks", multiple=True, metavar="RACK", help="All that end in these racks.")
+@click.option("--kit", "kits", multiple=True, metavar="NAME", help="Those of these kits, in their order.")
 @click.option("--bundle", "bundles", multiple=True, metavar="NAME", help="All of these bundles or looms.")
-@click.option("--cable", "cables", multiple=True, metavar="ID", help="These cables, or one leg as ID/LEG.")
+@click.option(
+    "--cable",
+    "cables",
+    multiple=True,
+    metavar="ID",
+    help="These cables, by id or number, or one leg as ID/LEG.",
+)
 @click.option("--device", "devices", multiple=True, metavar="NAME", help="All that end at these devices.")
 @click.option("--near-only", is_flag=True, help="With --rack: only the ends that are in the rack.")
 @click.option(
@@ -42,6 +50,7 @@ _SUFFIXES = (".csv", ".pdf", ".zpl")
 def command(
     inventory: Path,
     racks: tuple[str, ...],
+    kits: tuple[str, ...],
     bundles: tuple[str, ...],
     cables: tuple[str, ...],
     devices: tuple[str, ...],
@@ -53,15 +62,17 @@ def command(
     calibration: bool,
     output: Path | None,
 ) -> None:
-    """Reprint labels by rack, bundle, cable or device.
+    """Reprint labels by rack, kit, bundle, cable or device.
 
-    Each of --rack, --bundle, --cable and --device can be repeated or given a list with commas, and
-    they add up. Positions count from 1 along each row, as on the calibration page.
+    Each of --rack, --kit, --bundle, --cable and --device can be repeated or given a list with commas,
+    and they add up. Positions count from 1 along each row, as on the calibration page.
     """
     if near_only and not racks:
         raise click.UsageError("--near-only needs --rack.")
-    if kind in ("panels", "switches") and (bundles or cables):
-        raise click.UsageError(f"The labels of {kind} are chosen by --rack or --device.")
+    if kind == "racks" and (kits or bundles or cables or devices):
+        raise click.UsageError("The labels of racks are chosen by --rack.")
+    if kind in ("panels", "switches", "hosts", "panel-ports") and (kits or bundles or cables):
+        raise click.UsageError(f"The labels of {kind.replace('-', ' ')} are chosen by --rack or --device.")
     suffix = _file_suffix(output)
     on_sheets = suffix in ("", ".pdf")
     if start != 1 and not on_sheets:
@@ -77,7 +88,7 @@ def command(
     if calibration:
         files, what = calibration_files(plan, ""), "the test prints"
     else:
-        labels = select_labels(plan, kind, racks, bundles, cables, near_only, devices)
+        labels = select_labels(plan, kind, racks, bundles, cables, near_only, devices, kits)
         files = label_files(plan, kind, lambda: labels, "", start)
         what = counted(len(labels), "label")
         if on_sheets:
@@ -124,11 +135,9 @@ def _file_suffix(output: Path | None) -> str:
 def _with_stock(plan: Plan, kind: str, stock: str | None, roll: str | None) -> Plan:
     paper, tape = stocks_for(plan, kind)
     paper, tape = _named(plan, stock, False) or paper, _named(plan, roll, True) or tape
-    if kind == "cables":
-        settings = replace(plan.labels, stock=paper, roll=tape)
-    else:
-        settings = replace(plan.labels, flat_stock=paper, flat_roll=tape)
-    check_offsets(settings)
+    chosen: dict[str, Any] = dict(zip(KINDS[kind].stock_keys, (paper, tape), strict=True))
+    settings = replace(plan.labels, **chosen)
+    check_offsets(settings, [paper])
     return replace(plan, labels=settings)
 
 

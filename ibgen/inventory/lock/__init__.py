@@ -44,6 +44,9 @@ _SUBJECTS = {
     "later": "port {}:{}",
     "cables": "the id {}",
     "retired": "the id {}",
+    "markings": "the label of {}",
+    "retired_numbers": "the number {}",
+    "label_wording": "the wording of `{}`",
     "members": "{2} in this setting of {0}",
     "settings": "this setting of {}",
     "substitutes": "the substitute for {}",
@@ -97,6 +100,13 @@ def parse_lock(text: str, name: str) -> Issued:
             problems.add(
                 Where(name, lines["settings"][key]), "`member` records give this setting too", _REMERGE
             )
+    cables = values["cables"]
+    for cable, (own, in_bundle, color) in values.pop("markings").items():
+        if cable in cables:
+            cables[cable] = replace(cables[cable], number=own, in_bundle=in_bundle, color=color)
+        else:
+            message = f"this label needs cable {cable}, which has no `cable` record"
+            problems.add(Where(name, lines["markings"][cable]), message, _REMERGE)
     issued = Issued(retired=frozenset(values.pop("retired")), stamp=digest_of(text), **values)
     for number, message in find_faults(issued, lines):
         problems.add(Where(name, number), message, _REMERGE)

@@ -5,6 +5,7 @@ from typing import Any
 
 from ibgen.model.addresses import interface_of
 from ibgen.model.issued import Issued
+from ibgen.model.names import typed_id
 from ibgen.model.wiring import PortName
 
 #: Each record's line, by the field of `Issued` and the record's key there.
@@ -15,6 +16,7 @@ _Claim = tuple[tuple[Any, ...], Hashable, int]
 
 def find_faults(issued: Issued, lines: _Lines) -> Iterator[_Fault]:
     yield from _twice(_claims(issued, lines))
+    yield from _twice(_number_claims(issued, lines))
     yield from _missing(issued, lines)
 
 
@@ -62,6 +64,20 @@ def _claims(issued: Issued, lines: _Lines) -> Iterator[_Claim]:
                 owner = issued.devices.get(device_name)
                 if owner and owner.role == "panel":
                     yield ("panel position {}:{}", device_name, port), name, line
+
+
+def _number_claims(issued: Issued, lines: _Lines) -> Iterator[_Claim]:
+    """A number is one cable's, and cannot be read as the id of another."""
+    claims = [
+        (number, name, lines["retired_numbers"][number]) for number, name in issued.retired_numbers.items()
+    ]
+    claims += [(c.number, name, lines["markings"][name]) for name, c in issued.cables.items() if c.number]
+    for number, name, line in claims:
+        yield ("the number {}", number.upper()), name, line
+        if (mistaken := typed_id(number)) != name and mistaken in issued.cables:
+            thing = ("{}, as an id and as a number,", mistaken)
+            yield thing, mistaken, lines["cables"][mistaken]
+            yield thing, name, line
 
 
 def _missing(issued: Issued, lines: _Lines) -> Iterator[_Fault]:

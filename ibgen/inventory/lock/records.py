@@ -12,6 +12,7 @@ from ibgen.diagnostics import quoted, suggest
 from ibgen.model.addresses import interface_of
 from ibgen.model.issued import Issued, IssuedCable, IssuedDevice, IssuedLink, IssuedPort, Seat, Spot
 from ibgen.model.kinds import TIERS, CableKind, Face, Medium, Role, Tier
+from ibgen.model.patterns import CABLE_NUMBER
 from ibgen.model.wiring import PortName, Position
 from ibgen.model.words import natural
 
@@ -152,6 +153,15 @@ def _setting(_: str, fabric: str, name: str, text: str) -> tuple[tuple[str, str]
     return (fabric, _text(name)), value
 
 
+def _wording(_: str, key: str, text: str) -> tuple[str, str]:
+    try:
+        value: str = json.loads(text)
+        value.encode()
+    except ValueError:
+        raise BadRecordError(f"{quoted(text)} cannot be the wording of a label") from None
+    return key, value
+
+
 _LEG = f"{_COUNT}={_END}={_END}"
 _KINDS = {
     "at": _Kind(
@@ -187,6 +197,17 @@ _KINDS = {
         dead_ports=_list(_TEXT),
         reserved_ports=_list(_TEXT),
         ports=_list("=".join([_TEXT] * len(IssuedPort._fields))),
+    ),
+    "former": _Kind(
+        "retired_numbers", lambda _, name, number: (number, name), id=_ID, number=CABLE_NUMBER.pattern
+    ),
+    "label": _Kind(
+        "markings",
+        lambda _, name, number, in_bundle, color: (name, (_text(number), int(in_bundle), _text(color))),
+        id=_ID,
+        number=_optional(CABLE_NUMBER.pattern),
+        number_in_bundle=_COUNT,
+        color=_TEXT,
     ),
     "later": _Kind("later", lambda _, a, b: (_port(a), _port(b)), lower_port=_PORT, upper_port=_PORT),
     "link": _Kind(
@@ -226,6 +247,7 @@ _KINDS = {
     "substitute": _Kind(
         "substitutes", lambda _, part, other: (_text(part), _text(other)), part=_TEXT, substitute=_TEXT
     ),
+    "wording": _Kind("label_wording", _wording, key="title|lines|extra_lines", value='".*"'),
 }
 FIELDS = tuple(kind.field for kind in _KINDS.values())
 
@@ -258,7 +280,7 @@ def _read_loosely(line: str) -> Record:
         hint = suggest(words[1], _KINDS) if len(words) > 1 else ""
         raise BadRecordError(f"{quoted(line)} is not a record", hint if hint.startswith("Did") else "")
     name, kind = words[1], _KINDS[words[1]]
-    if name == "setting":
+    if name in ("setting", "wording"):
         words = line.split(None, len(kind.words) - 1)
     if len(words) != len(kind.words):
         raise BadRecordError(f"this `{name}` record has {len(words)} words, and needs {len(kind.words)}")
@@ -309,8 +331,14 @@ def record_lines(issued: Issued, homes: Mapping[str, str]) -> Iterator[str]:
         legs = _joined(f"{number}={':'.join(a)}={':'.join(b)}" for number, a, b in cable.legs)
         rack = racks.get(cable.legs[0][1][0], _NO_RACK)
         yield f"{rack} cable {name} {cable.kind} {_word(cable.part)} {float(cable.length_m)!r} {legs}"
+        if any(cable.marking):
+            yield f"{rack} label {name} {cable.number or _EMPTY} {cable.in_bundle} {_word(cable.color)}"
     for name in issued.retired:
         yield f"{homes.get(name, _NO_RACK)} retired {name}"
+    for number, name in issued.retired_numbers.items():
+        yield f"{homes.get(name, _NO_RACK)} former {name} {number}"
+    for key, text in issued.label_wording.items():
+        yield f"{_NO_RACK} wording {key} {json.dumps(text)}"
     for (fabric, key), text in issued.settings.items():
         hosts = text.split(" ")
         if key.endswith(MEMBER_LISTS) and all(map(_is_name, hosts)) and text == _member_list(hosts):

@@ -1,36 +1,77 @@
-"""Labels for cable ends, bundles, looms, panels and switches, each as CSV, PDF and ZPL."""
+"""Labels for cables and for what they run between, each kind as CSV, PDF and ZPL."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache, partial
+from typing import NamedTuple
 
 from ibgen.diagnostics import Problems
 from ibgen.model.labels import LabelStock
 from ibgen.model.plan import Plan
-from ibgen.outputs.labels.content import (
-    COLUMNS,
-    Label,
-    bundle_labels,
-    cable_labels,
-    device_labels,
-    loom_labels,
-)
+from ibgen.outputs.labels import flat
+from ibgen.outputs.labels.cables import CABLE_COLUMNS, cable_labels, has_trunk_legs, trunk_leg_labels
+from ibgen.outputs.labels.label import AnyLabel
 from ibgen.rendering.files import File, csv_text
 
-#: The stem of each kind's files.
+
+class LabelKind(NamedTuple):
+    #: Of its files.
+    stem: str
+    columns: Sequence[str]
+    labels: Callable[[Plan], Sequence[AnyLabel]]
+    #: Whether a plan's pack has any.
+    wanted: Callable[[Plan], object]
+    #: The keys of `labels` that name its sheet and its roll.
+    stock_keys: tuple[str, str] = ("flat_stock", "flat_roll")
+    #: One that does not fit stops the build. Otherwise the pack leaves it out, and says so in its file.
+    essential: bool = True
+
+
+_ON_CABLES = ("stock", "roll")
 KINDS = {
-    "cables": "labels",
-    "bundles": "bundles",
-    "looms": "looms",
-    "panels": "panels",
-    "switches": "switches",
+    "cables": LabelKind("labels", CABLE_COLUMNS, cable_labels, lambda plan: True, _ON_CABLES),
+    "bundles": LabelKind("bundles", flat.BUNDLE_COLUMNS, flat.bundle_labels, lambda plan: plan.bundles),
+    "looms": LabelKind(
+        "looms", flat.LOOM_COLUMNS, flat.loom_labels, lambda plan: any(len(b.looms) > 1 for b in plan.bundles)
+    ),
+    "panels": LabelKind(
+        "panels",
+        flat.DEVICE_COLUMNS,
+        lambda plan: flat.device_labels(plan, plan.panels.values()),
+        lambda plan: plan.panels,
+    ),
+    "switches": LabelKind(
+        "switches",
+        flat.DEVICE_COLUMNS,
+        lambda plan: flat.device_labels(plan, plan.switches.values()),
+        lambda plan: plan.switches,
+    ),
+    "racks": LabelKind("racks", flat.RACK_COLUMNS, flat.rack_labels, lambda plan: True, essential=False),
+    "hosts": LabelKind(
+        "hosts", flat.HOST_COLUMNS, flat.host_labels, lambda plan: plan.hosts, essential=False
+    ),
+    "trunk-legs": LabelKind(
+        "trunk-legs",
+        CABLE_COLUMNS,
+        trunk_leg_labels,
+        lambda plan: plan.panels and any(map(has_trunk_legs, plan.cables.values())),
+        _ON_CABLES,
+        essential=False,
+    ),
+    "panel-ports": LabelKind(
+        "panel-ports",
+        flat.PANEL_PORT_COLUMNS,
+        flat.panel_port_labels,
+        lambda plan: plan.panels,
+        ("port_stock", "port_roll"),
+        essential=False,
+    ),
 }
 
 
 def files(plan: Plan) -> Iterator[File]:
-    has_looms = any(len(bundle.looms) > 1 for bundle in plan.bundles)
-    for kind in KINDS:
-        if kind == "cables" or (has_looms if kind == "looms" else getattr(plan, kind)):
-            yield from label_files(plan, kind, partial(all_labels, plan, kind), "labels")
+    for name, kind in KINDS.items():
+        if kind.wanted(plan):
+            yield from label_files(plan, name, partial(kind.labels, plan), "labels", strict=kind.essential)
     yield from calibration_files(plan, "labels")
 
 
@@ -39,39 +80,45 @@ def cable_label_files(plan: Plan, cable_ids: Iterable[str], folder: str = "label
     return label_files(plan, "cables", partial(cable_labels, plan, frozenset(cable_ids)), folder)
 
 
-def all_labels(plan: Plan, kind: str) -> list[Label]:
-    if kind == "cables":
-        return cable_labels(plan)
-    if kind == "bundles":
-        return bundle_labels(plan)
-    if kind == "looms":
-        return loom_labels(plan)
-    return device_labels(plan, (plan.panels if kind == "panels" else plan.switches).values())
+def all_labels(plan: Plan, kind: str) -> list[AnyLabel]:
+    return list(KINDS[kind].labels(plan))
 
 
 def label_files(
-    plan: Plan, kind: str, source: Callable[[], Sequence[Label]], folder: str, start: int = 1
+    plan: Plan,
+    kind: str,
+    source: Callable[[], Sequence[AnyLabel]],
+    folder: str,
+    start: int = 1,
+    strict: bool = True,
 ) -> list[File]:
-    """The three forms of some labels. `start` is the first free position of the first sheet."""
+    """The three forms of some labels. `start` is the first free position of the first sheet.
+
+    Unless it is `strict`, a label that does not fit is left out, and its file says so.
+    """
     labels = cache(source)
     stock, roll = stocks_for(plan, kind)
 
     def sheets() -> bytes:
+        from ibgen.outputs.labels.layout import with_those_that_fit
         from ibgen.outputs.labels.pdf import label_sheets
 
-        return label_sheets(plan, labels(), stock, start)
+        make = partial(label_sheets, start=start)
+        return make(plan, labels(), stock) if strict else with_those_that_fit(make, plan, labels(), stock)
 
-    def formats() -> str:
+    def formats() -> bytes:
+        from ibgen.outputs.labels.layout import with_those_that_fit
         from ibgen.outputs.labels.zpl import label_roll
 
         try:
-            return label_roll(plan, labels(), roll)
+            make = label_roll
+            return make(plan, labels(), roll) if strict else with_those_that_fit(make, plan, labels(), roll)
         finally:
-            labels.cache_clear()  # this form is made last, and the labels of a large fabric are big
+            labels.cache_clear()  # this form is made last, and the labels of a large fabric are many
 
-    stem = f"{folder}/{KINDS[kind]}".lstrip("/")
+    stem = f"{folder}/{KINDS[kind].stem}".lstrip("/")
     return [
-        File(f"{stem}.csv", lambda: csv_text(COLUMNS[kind], (label.row for label in labels()))),
+        File(f"{stem}.csv", lambda: csv_text(KINDS[kind].columns, (label.row for label in labels()))),
         File(f"{stem}.pdf", sheets),
         File(f"{stem}.zpl", formats),
     ]
@@ -97,14 +144,14 @@ def holds_labels(content: bytes) -> bool:
     if content.startswith(b"%PDF"):
         return b"/Author (ibgen)" in content
     # An earlier release's files end at `status`.
-    heads = (",".join(titles[: titles.index("status") + 1]).encode() for titles in COLUMNS.values())
-    return content.startswith((b"^XA^CI28^PW", *heads))
+    heads = (",".join(k.columns[: k.columns.index("status") + 1]).encode() for k in KINDS.values())
+    return content.startswith((b"^XA^CI28^PW", b"^XA^FXibgen", *heads))
 
 
 def stocks_for(plan: Plan, kind: str) -> tuple[LabelStock, LabelStock]:
     """The sheet and the roll that a kind of label is printed on."""
-    settings = plan.labels
-    return (settings.stock, settings.roll) if kind == "cables" else (settings.flat_stock, settings.flat_roll)
+    sheet, roll = KINDS[kind].stock_keys
+    return getattr(plan.labels, sheet), getattr(plan.labels, roll)
 
 
 def check_fit(plan: Plan) -> None:
@@ -112,7 +159,7 @@ def check_fit(plan: Plan) -> None:
     from ibgen.outputs.labels.layout import set_labels
 
     problems = Problems()
-    for kind in KINDS:
+    for kind in (name for name, kind in KINDS.items() if kind.essential):
         labels = all_labels(plan, kind)
         for stock in stocks_for(plan, kind):
             with problems.collect():

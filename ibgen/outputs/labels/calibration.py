@@ -8,7 +8,7 @@ from ibgen.model.labels import LabelSettings, LabelStock
 from ibgen.model.plan import Plan
 from ibgen.model.words import figure
 from ibgen.outputs.labels.layout import FONTS, PT_PER_MM
-from ibgen.outputs.labels.pdf import document, start_page
+from ibgen.outputs.labels.pdf import heading_slot
 
 _RULER_MM = 100
 
@@ -17,18 +17,30 @@ def calibration_pages(plan: Plan) -> bytes:
     """A page for each sheet stock in use: every label's outline and position number, and a ruler."""
     settings = plan.labels
     buffer = io.BytesIO()
-    with document(buffer, f"{plan.name}: label calibration") as canvas:
-        for stock in dict.fromkeys((settings.stock, settings.flat_stock)):
-            offsets = (
-                f"offset_x_mm {figure(settings.offset_x_mm)}, offset_y_mm {figure(settings.offset_y_mm)}"
-            )
-            name = stock.name + " (geometry assumed)" * stock.assumed
-            advice = "print at 100% on plain paper, and hold it against a sheet of labels"
-            start_page(canvas, stock, f"Calibration | {name} | {offsets} | {advice}")
-            _outlines(canvas, stock, settings)
-            _ruler(canvas)
-            canvas.showPage()
+    canvas = Canvas(buffer, invariant=True, pageCompression=True)
+    canvas.setTitle(f"{plan.name}: label calibration")
+    canvas.setAuthor("ibgen")
+    canvas.setViewerPreference("PrintScaling", "None")
+    offsets = f"offset_x_mm {figure(settings.offset_x_mm)}, offset_y_mm {figure(settings.offset_y_mm)}"
+    advice = "print at 100% on plain paper, and hold it against a sheet of labels"
+    stocks = [settings.stock, settings.flat_stock, *([settings.port_stock] if plan.panels else [])]
+    for stock in dict.fromkeys(stocks):
+        name = f"{stock.name} (geometry assumed)" if stock.assumed else stock.name
+        _start_page(canvas, stock, f"Calibration | {name} | {offsets} | {advice}")
+        _outlines(canvas, stock, settings)
+        _ruler(canvas)
+        canvas.showPage()
+    canvas.save()
     return buffer.getvalue()
+
+
+def _start_page(canvas: Canvas, stock: LabelStock, heading: str) -> None:
+    sheet = stock.sheet
+    assert sheet
+    canvas.setPageSize((sheet.width_mm * PT_PER_MM, sheet.height_mm * PT_PER_MM))
+    if slot := heading_slot(sheet, heading):
+        canvas.setFont(FONTS[0], slot.size)
+        canvas.drawString(slot.x, slot.y, heading)
 
 
 def _outlines(canvas: Canvas, stock: LabelStock, settings: LabelSettings) -> None:

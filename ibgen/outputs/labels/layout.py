@@ -1,9 +1,9 @@
 """Fit a label's text and code on one face. Lengths are in points, from the face's top left corner."""
 
 import math
-from collections.abc import Iterable, Iterator, Sequence
-from functools import lru_cache
-from typing import NamedTuple
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from operator import getitem
+from typing import Generic, NamedTuple, TypeVar
 
 from reportlab.pdfbase.pdfmetrics import getFont
 
@@ -11,7 +11,8 @@ from ibgen.diagnostics import InputError, quoted, refusal
 from ibgen.model.labels import STOCK_KEYS, LabelStock
 from ibgen.model.plan import Plan
 from ibgen.model.words import counted, figure, listed
-from ibgen.outputs.labels.content import Label, Lines
+from ibgen.outputs.labels.datamatrix import SYMBOLS
+from ibgen.outputs.labels.label import AnyLabel, Line, Lines
 
 PT_PER_MM = 72 / 25.4
 FONTS = ("Helvetica", "Helvetica-Bold")
@@ -25,8 +26,12 @@ _MOST_PT = 11.0
 _LEADING = 1.14
 _ASCENT = 0.85
 _LEAST_MODULE_PT = 0.25 * PT_PER_MM
-#: The sides of square Data Matrix symbols, by the characters that each is sure to hold.
-_SIDES = {8: 14, 12: 16, 18: 18, 22: 20, 30: 22, 36: 24, 44: 26, 62: 32, 86: 36, 114: 40, 174: 48}
+#: Characters. A cable id is no longer, and a shorter code gets the same room.
+_SHORT_CODE = 8
+_BAR_PT = 3 * PT_PER_MM
+_BAR_GAP_PT = 2.0
+#: Texts for each slot. Those that repeat do so within a bundle, so a few are enough.
+_REMEMBERED = 1000
 
 
 class Slot(NamedTuple):
@@ -47,18 +52,21 @@ class Code(NamedTuple):
     modules: int
 
 
-class Setting(NamedTuple):
-    """A label as it is set: each line's slot, size, weight and text."""
-
-    label: Label
-    code: Code | None
-    lines: list[tuple[Slot, float, bool, str]]
+#: A line as it is set: its slot, size, weight and text.
+Placed = tuple[Slot, float, bool, str]
+_Drawn = TypeVar("_Drawn")
+_Made = TypeVar("_Made")
 
 
-@lru_cache(maxsize=1 << 16)
 def pdf_width(text: str, bold: bool) -> float:
     """A text's width at 1 pt."""
-    return sum(map(_WIDTHS[bold].__getitem__, text.encode("ascii", "replace"))) / 1000
+    widths = _WIDTHS[bold]
+    return sum([widths[code] for code in pdf_bytes(text)]) / 1000
+
+
+def pdf_bytes(text: str) -> bytes:
+    """Text in the encoding of the standard fonts."""
+    return text.encode() if text.isascii() else text.encode("cp1252", "replace")
 
 
 def zpl_width(text: str, bold: bool) -> float:
@@ -66,37 +74,83 @@ def zpl_width(text: str, bold: bool) -> float:
     return 0.86 * pdf_width(text, True) + 0.045 * len(text) + 0.58 * text.count("-") + 0.37 * text.count("+")
 
 
-def set_labels(plan: Plan, labels: Iterable[Label], stock: LabelStock) -> Iterator[Setting]:
+def color_bar(stock: LabelStock) -> tuple[float, float, float, float]:
+    """The left, top, width and height of the bar that shows a rail's color on a sheet."""
+    margin = stock.margin_mm * PT_PER_MM
+    left = stock.face_width_mm * PT_PER_MM - margin - _BAR_PT
+    return left, margin, _BAR_PT, stock.face_height_mm * PT_PER_MM - 2 * margin
+
+
+def set_labels(
+    plan: Plan, labels: Iterable[AnyLabel], stock: LabelStock
+) -> Iterator[tuple[AnyLabel, Code | None, Sequence[Placed]]]:
     """Set each label as large as it fits. After the last, refuse if any was too small to read."""
-    frames = _Frames(stock, plan.labels.dpi)
+    return drawn_labels(plan, labels, stock, _placed)
+
+
+def drawn_labels(
+    plan: Plan,
+    labels: Iterable[AnyLabel],
+    stock: LabelStock,
+    draw: Callable[[Slot, float, bool, str], _Drawn],
+) -> Iterator[tuple[AnyLabel, Code | None, Sequence[_Drawn]]]:
+    """As `set_labels`, with each line as `draw` gives it. A line that neighbors share is drawn once."""
+    setter = _Setter(stock, plan.labels.dpi, draw)
     misfits = []
     for label in labels:
-        least, setting = _best(label, frames)
+        least, code, lines = setter.best(label)
         if least < LEAST_PT:
-            misfits.append((least, setting))
+            misfits.append((least, label))
         else:
-            yield setting
+            yield label, code, lines
     if misfits:
         misfits.sort(key=lambda misfit: misfit[0])
-        raise _refusal(plan, stock, [setting for _, setting in misfits])
+        raise _refusal(plan, stock, [label for _, label in misfits])
 
 
-def _refusal(plan: Plan, stock: LabelStock, misfits: Sequence[Setting]) -> InputError:
+def with_those_that_fit(
+    make: Callable[..., _Made], plan: Plan, labels: Sequence[AnyLabel], stock: LabelStock
+) -> _Made:
+    """Make a file of labels. If some do not fit, make it of the others, with a `notice` that says why."""
+    try:
+        return make(plan, labels, stock)
+    except InputError as error:
+        setter = _Setter(stock, plan.labels.dpi, _placed)
+        fitting = [label for label in labels if setter.best(label)[0] >= LEAST_PT]
+        if len(fitting) == len(labels):
+            raise
+        problem = error.problems[0]
+        notice = (
+            f"Left out: {counted(len(labels) - len(fitting), 'label')}. {problem.message}. {problem.hint}"
+        )
+        return make(plan, fitting, stock, notice=notice)
+
+
+def _placed(slot: Slot, size: float, bold: bool, text: str) -> Placed:
+    return slot, size, bold, text
+
+
+def _refusal(plan: Plan, stock: LabelStock, misfits: Sequence[AnyLabel]) -> InputError:
     """`misfits` has the worst first."""
-    slot, size, _, text = min(misfits[0].lines, key=lambda line: line[1])
+    _, _, lines = _Setter(stock, plan.labels.dpi, _placed).best(misfits[0])
+    slot, size, _, text = min(lines, key=lambda line: line[1])
+    has_patterns = plan.labels.wording.issued() and misfits[0].code in plan.cables
     least = f"{figure(LEAST_PT)} pt"
     if size >= LEAST_PT:
         cause, fix = "its Data Matrix would be too fine to scan", "Give the stock `code: false`, or choose"
     elif slot.size < LEAST_PT:
-        cause, fix = f"its lines would be under {least} high", "Choose"
+        cause, fix = (
+            f"its lines would be under {least} high",
+            "Use fewer lines, or choose" if has_patterns else "Choose",
+        )
     else:
         cause = f"{quoted(text)} would need {figure(max(size, 0))} pt text, and the least is {least}"
-        fix = "Shorten the name, or choose"
+        fix = f"Shorten the {'pattern' if has_patterns else 'name'}, or choose"
     roomy = []
     for other in plan.catalog.label_stock.values():
-        frames = _Frames(other, plan.labels.dpi)
+        setter = _Setter(other, plan.labels.dpi, _placed)
         if (other.sheet is None) == (stock.sheet is None) and all(
-            _best(misfit.label, frames)[0] >= LEAST_PT for misfit in misfits
+            setter.best(misfit)[0] >= LEAST_PT for misfit in misfits
         ):
             roomy.append(other.name)
     keys = [f"`labels.{key}`" for key in STOCK_KEYS if getattr(plan.labels, key) is stock]
@@ -104,43 +158,84 @@ def _refusal(plan: Plan, stock: LabelStock, misfits: Sequence[Setting]) -> Input
     others = f" (nor {counted(len(misfits) - 1, 'other')})" if len(misfits) > 1 else ""
     return refusal(
         plan.labels.where,
-        f"{quoted(stock.name)} cannot hold label {misfits[0].label.title}{others}: {cause}",
+        f"{quoted(stock.name)} cannot hold label {misfits[0].title}{others}: {cause}",
         f"{fix} a larger {listed(keys)}: {choices}.",
     )
 
 
-def _best(label: Label, frames: "_Frames") -> tuple[float, Setting]:
-    best = _set(label, label.wordings[0], frames)
-    if best[0] >= _EASY_PT:
+class _Fitter(dict[Line, tuple[float, _Drawn]]):
+    """The size and the drawing of each text in one slot."""
+
+    def __init__(
+        self,
+        slot: Slot,
+        measure: Callable[[str, bool], float],
+        draw: Callable[[Slot, float, bool, str], _Drawn],
+    ) -> None:
+        self._slot = slot
+        self._measure = measure
+        self._draw = draw
+
+    def __missing__(self, line: Line) -> tuple[float, _Drawn]:
+        if len(self) > _REMEMBERED:
+            self.clear()
+        text, bold = line
+        _, _, room, size = slot = self._slot
+        if len(text) * size * _WIDEST > room and (width := self._measure(text, bold)) * size > room:
+            size = int(room / width * 4) / 4
+        self[line] = fitted = (size, self._draw(slot, size, bold, text))
+        return fitted
+
+
+class _Setter(Generic[_Drawn]):
+    """Sets labels on one stock. A setting is its smallest text size, its code's place and its lines."""
+
+    def __init__(self, stock: LabelStock, dpi: int, draw: Callable[[Slot, float, bool, str], _Drawn]) -> None:
+        self._stock = stock
+        self._dpi = dpi
+        self._draw = draw
+        self._frames: dict[tuple[int, int, bool, bool], tuple[Code | None, bool, list[_Fitter[_Drawn]]]] = {}
+
+    def best(self, label: AnyLabel) -> tuple[float, Code | None, Sequence[_Drawn]]:
+        best = self._set(label, label.title, label.lines)
+        if best[0] >= _EASY_PT:
+            return best
+        others = (self._set(label, label.title, other) for other in label.wordings[1:])
+        best = max((best, *others), key=lambda tried: tried[0])
+        if best[0] < LEAST_PT and label.last_resort:
+            return self._set(label, label.short_title or label.title, label.last_resort)
         return best
-    best = max(
-        (best, *(_set(label, other, frames) for other in label.wordings[1:])), key=lambda tried: tried[0]
-    )
-    return _set(label, label.last_resort, frames) if best[0] < LEAST_PT and label.last_resort else best
+
+    def _set(
+        self, label: AnyLabel, title: str, wording: Lines
+    ) -> tuple[float, Code | None, Sequence[_Drawn]]:
+        remark = label.remark
+        key = (len(label.code), len(wording), bool(remark[0]), bool(label.colors))
+        code, scans, fitters = self._frames.get(key) or self._frames.setdefault(key, self._frame(*key))
+        head = ((title, True), remark) if remark[0] else ((title, True),)
+        sizes, lines = zip(*map(getitem, fitters, head + wording), strict=True)
+        return min(sizes) if scans else 0.0, code, lines
+
+    def _frame(
+        self, length: int, count: int, has_remark: bool, has_colors: bool
+    ) -> tuple[Code | None, bool, list[_Fitter[_Drawn]]]:
+        """The code's place, whether it is coarse enough to scan, and a fitter for each line."""
+        on_sheet = self._stock.sheet is not None
+        face = _Room(self._stock, self._dpi, barred=has_colors and on_sheet)
+        code, (title, remark, *rest) = face.divided(length, count)
+        slots = [title, remark, *rest] if has_remark else [title, *rest]
+        scans = not code or code.side >= code.modules * face.least_module
+        return (
+            code,
+            scans,
+            [_Fitter(slot, pdf_width if on_sheet else zpl_width, self._draw) for slot in slots],
+        )
 
 
-def _set(label: Label, wording: Lines, frames: "_Frames") -> tuple[float, Setting]:
-    """The setting, and the size of its smallest text."""
-    code, slots = frames[len(label.code), len(wording)]
-    least = 0.0 if code and code.side < code.modules * frames.least_module else math.inf
-    measure = frames.measure
-    lines = []
-    for slot, (text, bold) in zip(slots, ((label.title, True), label.remark, *wording), strict=True):
-        if text:
-            _, _, room, size = slot
-            if len(text) * size * _WIDEST > room and (width := measure(text, bold)) * size > room:
-                size = int(room / width * 4) / 4
-            if size < least:
-                least = size
-            lines.append((slot, size, bold, text))
-    return least, Setting(label, code, lines)
+class _Room:
+    """What a face leaves for the code and the text."""
 
-
-class _Frames(dict[tuple[int, int], tuple[Code | None, Sequence[Slot]]]):
-    """The code's place and the slots for title, remark and lines, by length of code and number of lines."""
-
-    def __init__(self, stock: LabelStock, dpi: int) -> None:
-        self.measure = pdf_width if stock.sheet else zpl_width
+    def __init__(self, stock: LabelStock, dpi: int, barred: bool) -> None:
         # A thermal printer makes each module of whole dots.
         whole_dots = math.ceil(_LEAST_MODULE_PT * dpi / 72 - 0.05) * 72 / dpi
         self.least_module = _LEAST_MODULE_PT if stock.sheet else whole_dots
@@ -148,15 +243,24 @@ class _Frames(dict[tuple[int, int], tuple[Code | None, Sequence[Slot]]]):
         self._margin = stock.margin_mm * PT_PER_MM
         self._width = stock.face_width_mm * PT_PER_MM - 2 * self._margin
         self._height = stock.face_height_mm * PT_PER_MM - 2 * self._margin
+        self._is_wide = self._width > 2.6 * self._height
+        if barred:
+            self._width -= _BAR_PT + _BAR_GAP_PT
 
-    def __missing__(self, key: tuple[int, int]) -> tuple[Code | None, Sequence[Slot]]:
-        length, count = key
-        modules = next(side for most, side in _SIDES.items() if length <= most)
-        if self._width > 2.6 * self._height:
-            self[key] = self._beside(modules, count, one_line=length <= min(_SIDES))
-        else:
-            self[key] = self._above(modules, count)
-        return self[key]
+    def divided(self, length: int, count: int) -> tuple[Code | None, Sequence[Slot]]:
+        """The code's place and the slots for title, remark and lines, for a code and lines of this many."""
+        modules = next(side for side, (most, _) in SYMBOLS.items() if max(length, _SHORT_CODE) <= most)
+        if not count:
+            return self._sign(modules)
+        if self._is_wide:
+            return self._beside(modules, count, one_line=length <= _SHORT_CODE)
+        return self._above(modules, count)
+
+    def _sign(self, modules: int) -> tuple[Code | None, Sequence[Slot]]:
+        """With no lines, the title is as large as the face allows, to be read from across an aisle."""
+        code, left = self._code(min(self._height, 0.2 * self._width), modules)
+        top = 0.75 * self._height
+        return code, [self._slot(left, 0, top, top), self._slot(left, top, self._height - top, _MOST_PT)]
 
     def _above(self, modules: int, count: int) -> tuple[Code | None, Sequence[Slot]]:
         """The code and the title in a band, and the lines below it at full width."""

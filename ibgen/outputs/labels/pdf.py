@@ -1,85 +1,95 @@
 """Sheets of labels as PDF.
 
-reportlab keeps the document. A label's few operators are written here, since the canvas's calls for them
-cost ten times as much, and each code is one image mask instead of a hundred rectangles.
+A page is only text, boxes and one-bit images, so the file is written here, a page at a time. reportlab's
+canvas would cost ten times as much for each label, and hold every page uncompressed until the last.
 """
 
 import io
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+import textwrap
+import zlib
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, lru_cache
-from typing import Any
+from itertools import islice
 
-import zxingcpp
-from reportlab import rl_config
-from reportlab.pdfgen.canvas import Canvas
-
-from ibgen.model.labels import LabelSettings, LabelStock
+from ibgen.model.labels import LabelSettings, LabelStock, Sheet
 from ibgen.model.plan import Plan
-from ibgen.outputs.labels.content import Label
-from ibgen.outputs.labels.layout import FONTS, PT_PER_MM, Code, Setting, Slot, pdf_width, set_labels
+from ibgen.outputs.labels.datamatrix import symbol
+from ibgen.outputs.labels.label import AnyLabel
+from ibgen.outputs.labels.layout import (
+    FONTS,
+    PT_PER_MM,
+    Code,
+    Slot,
+    color_bar,
+    drawn_labels,
+    pdf_bytes,
+    pdf_width,
+)
 
-_ESCAPES = str.maketrans({"\\": "\\\\", "(": "\\(", ")": "\\)"})
-_BITS = bytes.maketrans(b"\x00\xff", b"01")
+#: Higher levels take several times as long, and save a tenth.
+_COMPRESSION = 2
+_NOTICE_COLUMNS = 90
 
 
-def label_sheets(plan: Plan, labels: Sequence[Label], stock: LabelStock, start: int = 1) -> bytes:
-    """`start` is the first free position of the first sheet."""
+def label_sheets(
+    plan: Plan, labels: Sequence[AnyLabel], stock: LabelStock, start: int = 1, notice: str = ""
+) -> bytes:
+    """`start` is the first free position of the first sheet. A `notice` gets a first page of its own."""
     assert stock.sheet
-    positions = stock.sheet.positions
-    pages: list[list[str]] = [[] for _ in range(max(1, -(-(start - 1 + len(labels)) // positions)))]
-    buffer = io.BytesIO()
-    with document(buffer, f"{plan.name}: labels") as canvas:
-        fonts = (_font_key(canvas, FONTS[0]), _font_key(canvas, FONTS[1]))
-        places = [_face_origins(stock, plan.labels, index) for index in range(positions)]
-        for index, setting in enumerate(set_labels(plan, labels, stock), start - 1):
-            drawing = _drawing(setting, fonts)
-            pages[index // positions].extend(
-                f"q {place} cm\n{drawing}Q" for place in places[index % positions]
-            )
-        marks = [plan.name, stock.name + " (geometry assumed)" * stock.assumed, "print at 100%"]
-        marks += ["floor plan assumed"] * bool(plan.floor.assumed) + ["DRAFT: not issued"] * plan.draft
-        if plan.stamp:
-            marks.insert(1, f"issued {plan.stamp}")
-        for number, page in enumerate(pages, 1):
-            start_page(canvas, stock, " | ".join([f"Sheet {number} of {len(pages)}", *marks]))
-            canvas.addLiteral("\n".join(page))
-            canvas.showPage()
-            page.clear()
-    return buffer.getvalue()
+    pages = _pages(plan, labels, stock, start)
+    if notice:
+        pages = iter([_notice_page(stock.sheet, notice), *pages])
+    return _document(f"{plan.name}: labels", stock.sheet, pages)
 
 
-@contextmanager
-def document(buffer: io.BytesIO, title: str) -> Iterator[Canvas]:
-    """A canvas that gives the same bytes every time, and asks the viewer not to scale it in print."""
-    canvas = Canvas(buffer, invariant=True, pageCompression=True)
-    canvas.setTitle(title)
-    canvas.setAuthor("ibgen")
-    canvas.setViewerPreference("PrintScaling", "None")
-    # ASCII85 takes longer than all the rest, and reportlab has only a global switch for it.
-    before, rl_config.useA85 = rl_config.useA85, 0
-    try:
-        yield canvas
-        canvas.save()
-    finally:
-        rl_config.useA85 = before
+def heading_slot(sheet: Sheet, heading: str) -> Slot | None:
+    """From the page's lower left corner. None where the sheet has no margin to print in."""
+    if sheet.top_mm < 9:
+        return None
+    width = (sheet.width_mm - 20) * PT_PER_MM
+    return Slot(
+        10 * PT_PER_MM, (sheet.height_mm - 7.5) * PT_PER_MM, width, min(7, width / pdf_width(heading, False))
+    )
 
 
-def start_page(canvas: Canvas, stock: LabelStock, heading: str) -> None:
-    """Size the page, and head it if the sheet has a margin to print in."""
+def _pages(plan: Plan, labels: Sequence[AnyLabel], stock: LabelStock, start: int) -> Iterator[str]:
     sheet = stock.sheet
     assert sheet
-    canvas.setPageSize((sheet.width_mm * PT_PER_MM, sheet.height_mm * PT_PER_MM))
-    if sheet.top_mm >= 9:
-        canvas.setFont(FONTS[0], min(7, (sheet.width_mm - 20) * PT_PER_MM / pdf_width(heading, False)))
-        canvas.drawString(10 * PT_PER_MM, (sheet.height_mm - 7.5) * PT_PER_MM, heading)
+    count = max(1, -(-(start - 1 + len(labels)) // sheet.positions))
+    marks = [plan.name, f"{stock.name} (geometry assumed)" if stock.assumed else stock.name, "print at 100%"]
+    if plan.stamp:
+        marks.insert(1, f"issued {plan.stamp}")
+    if plan.floor.assumed:
+        marks.append("floor plan assumed")
+    if plan.draft:
+        marks.append("DRAFT: not issued")
+    places = [_face_origins(stock, plan.labels, index) for index in range(sheet.positions)]
+    drawings = _drawings(plan, labels, stock)
+    for number in range(1, count + 1):
+        free = places[start - 1 :] if number == 1 else places
+        # The last page asks for all that are left, which brings out the refusal of any that do not fit.
+        own = list(islice(drawings, len(free)) if number < count else drawings)
+        page = [
+            f"q {face} cm\n{drawing}Q" for faces, drawing in zip(free, own, strict=False) for face in faces
+        ]
+        heading = " | ".join([f"Sheet {number} of {count}", *marks])
+        if slot := heading_slot(sheet, heading):
+            page.insert(
+                0, f"BT /F0 {slot.size:.2f} Tf {slot.x:.3f} {slot.y:.3f} Td({_escaped(heading)})Tj ET"
+            )
+        yield "\n".join(page)
 
 
-def _font_key(canvas: Canvas, font: str) -> str:
-    """The name by which this document's pages call a font."""
-    text = canvas.beginText()
-    text.setFont(font, 1)
-    return next(word for word in text.getCode().split() if word.startswith("/"))
+def _notice_page(sheet: Sheet, notice: str) -> str:
+    lines = "".join(f"({_escaped(line)})Tj T*\n" for line in textwrap.wrap(notice, _NOTICE_COLUMNS))
+    return f"BT /F1 10 Tf 14 TL 40 {sheet.height_mm * PT_PER_MM - 60:.0f} Td\n{lines}ET"
+
+
+def _drawings(plan: Plan, labels: Sequence[AnyLabel], stock: LabelStock) -> Iterator[str]:
+    """What each face of each label shows."""
+    for label, code, lines in drawn_labels(plan, labels, stock, _line):
+        bar = _bar(color_bar(stock), label.colors) if label.colors else ""
+        yield f"{bar}BT\n{''.join(lines)}ET\n{_symbol(label.code, code) if code else ''}"
 
 
 def _face_origins(stock: LabelStock, settings: LabelSettings, index: int) -> list[str]:
@@ -95,35 +105,76 @@ def _face_origins(stock: LabelStock, settings: LabelSettings, index: int) -> lis
     return matrices
 
 
-def _drawing(setting: Setting, fonts: tuple[str, str]) -> str:
-    lines = "".join(
-        [
-            f"{_line_start(slot, size, fonts[bold])}({_escaped(text)})Tj\n"
-            for slot, size, bold, text in setting.lines
-        ]
-    )
-    return f"BT\n{lines}ET\n" + (_symbol(setting.label.code, setting.code) if setting.code else "")
+def _line(slot: Slot, size: float, bold: bool, text: str) -> str:
+    return f"{_line_start(slot, size, bold)}({_escaped(text)})Tj\n"
 
 
 @cache
-def _line_start(slot: Slot, size: float, font: str) -> str:
-    return f"{font} {size:g} Tf 1 0 0 1 {slot.x:g} {-slot.y:g} Tm"
+def _line_start(slot: Slot, size: float, bold: bool) -> str:
+    return f"/F{bold:d} {size:g} Tf 1 0 0 1 {slot.x:g} {-slot.y:g} Tm"
 
 
-@lru_cache(maxsize=1 << 16)
 def _escaped(text: str) -> str:
-    return text.translate(_ESCAPES)
+    return text.replace("\\", "\\\\").replace("(", "\\(").replace(")", "\\)")
+
+
+@lru_cache(maxsize=256)
+def _bar(box: tuple[float, float, float, float], colors: tuple[str, ...]) -> str:
+    """A part for each color, from the top. The outline shows white too."""
+    inset = 0.2
+    left, top, width, height = box[0] + inset, box[1] + inset, box[2] - 2 * inset, box[3] - 2 * inset
+    each = height / len(colors)
+    parts = []
+    for number, rgb in enumerate(colors, 1):
+        fill = " ".join(f"{value / 255:.3f}" for value in bytes.fromhex(rgb))
+        parts.append(f"{fill} rg {left:.2f} {-top - number * each:.2f} {width:.2f} {each:.2f} re B")
+    return f"q {2 * inset} w {' '.join(parts)} Q\n"
 
 
 @lru_cache(maxsize=8)
 def _symbol(text: str, code: Code) -> str:
-    barcode = zxingcpp.create_barcode(text, zxingcpp.BarcodeFormat.DataMatrix, force_square=True)
-    image: Any = barcode.to_image(add_quiet_zones=False)
-    side = image.shape[0]
-    bits = bytes(memoryview(image)).translate(_BITS)
-    padding = b"1" * (-side % 8)
-    rows = padding.join([bits[first : first + side] for first in range(0, side * side, side)]) + padding
+    side, rows = symbol(text)
+    return f"{_symbol_start(code, side)}{rows}>\nEI\n"
+
+
+@cache
+def _symbol_start(code: Code, side: int) -> str:
     return (
         f"{code.side:.2f} 0 0 {code.side:.2f} {code.x:.2f} {-code.y - code.side:.2f} cm\n"
-        f"BI /W {side} /H {side} /IM true /BPC 1 /F /AHx ID {int(rows, 2):0{len(rows) // 4}x}>\nEI\n"
+        f"BI /W {side} /H {side} /IM true /BPC 1 /F /AHx ID "
     )
+
+
+def _document(title: str, sheet: Sheet, pages: Iterable[str]) -> bytes:
+    """It is the same bytes every time, and asks the viewer not to scale it in print."""
+    file = io.BytesIO()
+    file.write(b"%PDF-1.4\n%\xe2\xe3\xcf\xd3\n")
+    offsets: dict[int, int] = {}
+
+    def add(number: int, entries: str, stream: bytes = b"") -> None:
+        offsets[number] = file.tell()
+        body = b"\nstream\n%s\nendstream" % stream if stream else b""
+        file.write(b"%d 0 obj\n<< %s >>%s\nendobj\n" % (number, entries.encode("cp1252"), body))
+
+    # Objects 1 to 5 are the catalog, the page tree, the description and the fonts.
+    add(1, "/Type /Catalog /Pages 2 0 R /ViewerPreferences << /PrintScaling /None >>")
+    add(3, f"/Author (ibgen) /Title ({_escaped(title)})")
+    for number, font in enumerate(FONTS, 4):
+        add(number, f"/Type /Font /Subtype /Type1 /BaseFont /{font} /Encoding /WinAnsiEncoding")
+    shared = (
+        f"/Parent 2 0 R /MediaBox [0 0 {sheet.width_mm * PT_PER_MM:.4f} {sheet.height_mm * PT_PER_MM:.4f}]"
+        " /Resources << /Font << /F0 4 0 R /F1 5 0 R >> >>"
+    )
+    kids: list[str] = []
+    for page in pages:
+        number = 6 + 2 * len(kids)
+        stream = zlib.compress(pdf_bytes(page), _COMPRESSION)
+        add(number, f"/Type /Page {shared} /Contents {number + 1} 0 R")
+        add(number + 1, f"/Filter /FlateDecode /Length {len(stream)}", stream)
+        kids.append(f"{number} 0 R")
+    add(2, f"/Type /Pages /Count {len(kids)} /Kids [{' '.join(kids)}]")
+    table, size = file.tell(), len(offsets) + 1
+    file.write(b"xref\n0 %d\n0000000000 65535 f \n" % size)
+    file.writelines(b"%010d 00000 n \n" % offsets[number] for number in range(1, size))
+    file.write(b"trailer\n<< /Size %d /Root 1 0 R /Info 3 0 R >>\nstartxref\n%d\n%%%%EOF\n" % (size, table))
+    return file.getvalue()

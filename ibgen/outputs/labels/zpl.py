@@ -1,5 +1,6 @@
 """Labels for Zebra printers, one self-contained format each."""
 
+import io
 import itertools
 import re
 from collections.abc import Sequence
@@ -7,8 +8,8 @@ from functools import lru_cache
 
 from ibgen.model.labels import LabelStock
 from ibgen.model.plan import Plan
-from ibgen.outputs.labels.content import Label
-from ibgen.outputs.labels.layout import PT_PER_MM, Code, Slot, set_labels
+from ibgen.outputs.labels.label import AnyLabel
+from ibgen.outputs.labels.layout import PT_PER_MM, Code, Slot, drawn_labels
 from ibgen.rendering.templates import render_template
 
 # Labels go through the template in batches, since Jinja holds every piece of a rendering at once.
@@ -16,17 +17,30 @@ _BATCH = 500
 _UNSAFE = re.compile(r"[^ -}]|[\\^]")
 
 
-def label_roll(plan: Plan, labels: Sequence[Label], stock: LabelStock) -> str:
+def label_roll(plan: Plan, labels: Sequence[AnyLabel], stock: LabelStock, notice: str = "") -> bytes:
+    """A `notice` is a comment at the top, which prints nothing."""
     roll = _Roll(stock, plan.labels.dpi)
-    settings = set_labels(plan, labels, stock)
-    parts = []
+    settings = drawn_labels(plan, labels, stock, roll.line)
+    file = io.BytesIO()
+    if notice:
+        file.write(f"^XA^FXibgen: {_UNSAFE.sub('?', notice)}^FS^XZ\n".encode())
     while batch := list(itertools.islice(settings, _BATCH)):
-        formats = []
+        bodies, parts = [], []
         for label, code, lines in batch:
-            texts = [(roll.fields(slot, size), _field_data(text)) for slot, size, _, text in lines]
-            formats.append((roll.symbols(code) if code else (), _field_data(label.code), texts))
-        parts.append(render_template("labels/labels.zpl.j2", plan.templates, labels=formats, **roll.size))
-    return "".join(parts)
+            symbols, data = roll.symbols(code) if code else (), _field_data(label.code)
+            bodies.append("".join([_on_each_face(symbols, data), *[whole for whole, _ in lines]]))
+            if plan.templates:
+                parts.append((symbols, data, [pieces for _, pieces in lines]))
+        text = render_template(
+            "labels/labels.zpl.j2", plan.templates, bodies=bodies, labels=parts, **roll.size
+        )
+        file.write(text.encode())
+    return file.getvalue()
+
+
+def _on_each_face(openings: Sequence[str], data: str) -> str:
+    field = f"{data}^FS"
+    return f"{field.join(openings)}{field}\n" if openings else "\n"
 
 
 def calibration_roll(plan: Plan) -> str:
@@ -66,6 +80,11 @@ class _Roll:
     def dots(self, points: float) -> int:
         return round(points * self.dpi / 72)
 
+    def line(self, slot: Slot, size: float, bold: bool, text: str) -> tuple[str, tuple[list[str], str]]:
+        """A line's commands: whole, and in the pieces that a user's template is given."""
+        fields, data = self.fields(slot, size), _field_data(text)
+        return _on_each_face(fields, data), (fields, data)
+
     def _fields(self, slot: Slot, size: float) -> list[str]:
         height = int(size * self.dpi / 72)
         places = self._places(slot.x, slot.y, 0)
@@ -89,8 +108,9 @@ class _Roll:
         return places
 
 
-@lru_cache(maxsize=1 << 16)
 def _field_data(text: str) -> str:
     """The command that gives a field its text, in hex where the printer would take it for a command."""
+    if not _UNSAFE.search(text):
+        return f"^FD{text}"
     safe = _UNSAFE.sub(lambda match: "".join(f"\\{byte:02X}" for byte in match[0].encode()), text)
-    return f"^FD{text}" if safe == text else f"^FH\\^FD{safe}"
+    return f"^FH\\^FD{safe}"
