@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from fractions import Fraction
 from itertools import accumulate
 
-from ibgen.analysis.flow import max_flow
 from ibgen.model.graph import LEAF, FabricGraph
 from ibgen.model.kinds import SWITCH_ROLES, TIERS
 from ibgen.model.words import natural
@@ -137,13 +136,13 @@ def _first_half(order: Sequence[str], egress: Counter[str]) -> frozenset[str]:
 
 
 def _flow(graph: FabricGraph[str], half: Collection[str]) -> int:
-    numbers = {switch: number for number, switch in enumerate(graph.levels)}
-    source, sink = len(numbers), len(numbers) + 1
-    capacities = [Counter({numbers[far]: gbps for far, gbps in own.items()}) for own in graph.gbps.values()]
-    capacities += [Counter(), Counter()]
+    import networkx as nx
+
+    source, sink = "<one half>", "<the other>"
+    capacities = Counter({(near, far): gbps for near, own in graph.gbps.items() for far, gbps in own.items()})
     for port in graph.node_ports:
-        if port.host in half:
-            capacities[source][numbers[port.switch]] += port.gbps
-        else:
-            capacities[numbers[port.switch]][sink] += port.gbps
-    return max_flow(capacities, source, sink)
+        capacities[(source, port.switch) if port.host in half else (port.switch, sink)] += port.gbps
+    network: nx.DiGraph[str] = nx.DiGraph()
+    network.add_nodes_from((source, sink))
+    network.add_weighted_edges_from(((*ends, gbps) for ends, gbps in capacities.items()), "capacity")
+    return int(nx.maximum_flow_value(network, source, sink))

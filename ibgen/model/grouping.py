@@ -17,7 +17,10 @@ def grouped(pairs: Iterable[tuple[K, V]]) -> dict[K, list[V]]:
 
 
 def components(members: Iterable[K], neighbors: Callable[[K], Iterable[K]]) -> list[list[K]]:
-    """The connected groups among `members`, in their order."""
+    """The connected groups among `members`, in their order, each outward from its first member.
+
+    Every plan's warnings need this, and importing networkx for it would slow the link table by a tenth.
+    """
     left = dict.fromkeys(members)
     groups = []
     for start in list(left):
