@@ -110,6 +110,8 @@ def peer(work):
         )
         runs["links.csv"] += [build(inventory, work, *only) for _ in range(3)]
         runs["every output"].append(build(inventory, work))
+        runs["again, unchanged"].append(measure(*IBGEN, "build", inventory, "-o", work / "pack"))
+        runs["--check, unchanged"].append(measure(*IBGEN, "build", inventory, "-o", work / "pack", "--check"))
     with (work / "avd.csv").open() as table:
         assert (
             len({frozenset([(r[1], r[3]), (r[5], r[7])]) for r in islice(csv.reader(table), 1, None)})
@@ -123,8 +125,15 @@ def peer(work):
 
 
 def largest(work):
-    seconds, mib = measure(*IBGEN, "build", CASES / "b200-64su.yaml", "-o", work / "largest")
-    print(f"{'b200-64su, whole':20} {seconds:6.2f} s {mib:5.0f} MiB", flush=True)
+    """DGX B200 on three tiers, from a tenth of 32,768 GPUs to all of them."""
+    for nodes in (416, 1024, 2048, 4096):
+        inventory = work / "b200.yaml"
+        inventory.write_text((CASES / "b200-64su.yaml").read_text().replace("2048", f"{nodes:04}"))
+        seconds, mib = build(inventory, work)
+        with (work / "pack" / "cabling" / "links.csv").open() as table:
+            links = sum(1 for _ in table) - 1
+        figures = f"{seconds:6.2f} s {mib:5.0f} MiB {1000 * seconds / links:.2f} ms a link"
+        print(f"{8 * nodes:6,} GPUs, {links:6,} links: {figures}", flush=True)
 
 
 def scaling(work):
@@ -162,5 +171,6 @@ if __name__ == "__main__" and sys.argv[1].startswith("--"):
 elif __name__ == "__main__":
     compileall.compile_dir(ROOT / "ibgen", quiet=1)  # as pip has done for pyavd
     with tempfile.TemporaryDirectory() as folder:
+        os.environ["XDG_CACHE_HOME"] = folder
         for part in sys.argv[2:] or ("peer", "largest", "scaling"):
             {"peer": peer, "largest": largest, "scaling": scaling}[part](Path(folder))

@@ -4,7 +4,7 @@ The names below are the public interface. The modules inside the package are pri
 """
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -17,11 +17,16 @@ if TYPE_CHECKING:
 __all__ = ["InputError", "InternalError", "Plan", "load", "plan", "render"]
 
 
-def load(path: str | os.PathLike[str]) -> "Inventory":
-    """Read and check an inventory, its lock and the files that it names. The result is for `plan` only."""
-    from ibgen.inventory.loader import load_inventory
+def load(path: str | os.PathLike[str] | Mapping[str, object]) -> "Inventory":
+    """Read and check an inventory, its lock and the files that it names.
 
-    return load_inventory(Path(path))
+    A mapping holds what the file would. It has no lock, and its files are found from the working directory.
+    The result is only for the other functions.
+    """
+    from ibgen.inventory.loader import load_inventory
+    from ibgen.inventory.mapping import load_mapping
+
+    return load_mapping(path) if isinstance(path, Mapping) else load_inventory(Path(path))
 
 
 def plan(inventory: "Inventory") -> Plan:
