@@ -1,6 +1,7 @@
 """The distance that a cable must cover between two boxes."""
 
 from math import ceil
+from typing import NamedTuple
 
 from ibgen.diagnostics import refusal
 from ibgen.floor.placement import Placement
@@ -9,6 +10,17 @@ from ibgen.model.issued import Spot
 from ibgen.model.notices import Where
 
 _Steps = tuple[tuple[str, float], ...]
+
+
+class Crossing(NamedTuple):
+    """What all runs between two racks share."""
+
+    #: The heights at which they leave the first rack and enter the second.
+    out_m: float
+    in_m: float
+    #: The lengths between those two points that get slack, and that get none.
+    along_m: float
+    exact_m: float
 
 
 class Runs:
@@ -49,6 +61,14 @@ class Runs:
             length_cm += 100 * run.length_m if run.exact else 0
         assumed = bool(floor.assumed) and not (way and len(measured) == len(way))
         return Run(ceil(length_cm - 1e-6) / 100, steps, floor.slack_percent, assumed, measured)
+
+    def crossing(self, a: Rack, b: Rack) -> Crossing | None:
+        """None within one rack, and where no duct joins the halls."""
+        if not (way := self._floor.way(a, b, self._racks)):
+            return None
+        exact_m = sum(part.length_m for part in way if isinstance(part, MeasuredRun) and part.exact)
+        along_m = sum(part.length_m for part in way) - exact_m
+        return Crossing(self._level_m(a, way[0]), self._level_m(b, way[-1]), along_m, exact_m)
 
     def _level_m(self, rack: Rack, stretch: TrayPath | MeasuredRun) -> float:
         """The height at which a way starts. A measured one starts at the rack's end that faces the trays."""

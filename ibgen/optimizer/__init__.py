@@ -1,0 +1,109 @@
+"""Find a cheaper fabric: another shape of pods, and better places for the switches.
+
+shapes > a puzzle for each > search > the design's files > the planner > the few worth choosing between
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from operator import le
+from typing import Any
+
+from ibgen.diagnostics import Problems, refusal
+from ibgen.inventory.spec import Inventory
+from ibgen.model.words import counted, listed
+from ibgen.optimizer.bound import ModuleBound
+from ibgen.optimizer.contest import Contest, Entrant
+from ibgen.optimizer.result import Bounds, Optimized, Proposal, Score
+from ibgen.optimizer.shapes import variant_of
+from ibgen.reading.text import read_text
+from ibgen.reading.yamltree import MAX_YAML_BYTES, parse
+
+__all__ = ["Bounds", "Optimized", "Proposal", "Score", "optimize"]
+
+
+def optimize(
+    inventory: Inventory,
+    bounds: Bounds | None = None,
+    *,
+    text: str | None = None,
+    progress: Callable[[str], None] | None = None,
+) -> Optimized:
+    """The designs worth choosing between, each with its files. Nothing is written.
+
+    `text` is what the inventory was parsed from, and is needed only if that is not saved at its path.
+    `progress` is told of each step, in words.
+    """
+    bounds = bounds or Bounds()
+    contest = Contest(variant_of(inventory, _text_of(inventory, text), {}), bounds, progress or _silent)
+    contest.run()
+    given, terrain = contest.given, contest.terrain
+    bound = ModuleBound(terrain.ground, given.judged.final.without_modules)
+    return Optimized(
+        designs=tuple(
+            Proposal(
+                title=entrant.variant.title,
+                figures=entrant.judged.final.score,
+                is_input=entrant is given,
+                within_bounds=bounds.allow(entrant.judged.final.score),
+                new_warnings=entrant.judged.new_warnings(given.judged),
+                files=entrant.files,
+            )
+            for entrant in _worth_choosing(given, contest.entrants, bounds)
+        ),
+        objective="cost" if contest.prices.decide else "modules",
+        least_modules=min(bound.least(variant, terrain.ties(variant)) for variant in contest.variants),
+        inventory_file=contest.papers.inventory_file,
+        notes=tuple(_notes(inventory, contest)),
+    )
+
+
+def _silent(step: str) -> None:
+    pass
+
+
+def _text_of(inventory: Inventory, text: str | None) -> str:
+    if text is None:
+        text = read_text(inventory.path, MAX_YAML_BYTES)
+    if (
+        parse(text, str(inventory.path), Problems())[1]
+        != next(iter(inventory.fabrics.values())).source.source.lines
+    ):
+        hint = "Load it again, or give `optimize` the `text` that it was parsed from."
+        raise refusal(inventory.where, "this is not the text that the inventory was read from", hint)
+    return text
+
+
+def _worth_choosing(given: Entrant, entrants: Sequence[Entrant], bounds: Bounds) -> list[Entrant]:
+    """The best by each figure. One dearer than the input is shown only if no other keeps the bounds."""
+
+    def figures(entrant: Entrant) -> tuple[Any, ...]:
+        score = entrant.judged.final.score
+        return entrant.judged.final.rank, score.mean_hops, score.mean_rail_hops, score.rack_loss_percent
+
+    within = sorted((e for e in (given, *entrants) if bounds.allow(e.judged.final.score)), key=figures)
+    no_worse = [entrant for entrant in within if entrant.judged.is_no_worse_than(given.judged)]
+    if not no_worse:
+        return [given, *within[:1]]
+    kept: list[Entrant] = []
+    for entrant in no_worse:
+        if not any(all(map(le, figures(other), figures(entrant))) for other in kept):
+            kept.append(entrant)
+    best = {min(kept, key=lambda entrant: figures(entrant)[n]) for n in range(len(figures(given)))}
+    # The cheapest of those that are clearly safer than the cheapest.
+    best.update([entrant for entrant in kept if 2 * figures(entrant)[-1] <= figures(kept[0])[-1] + 0.1][:1])
+    return list(dict.fromkeys([*(entrant for entrant in kept if entrant in best), given]))
+
+
+def _notes(inventory: Inventory, contest: Contest) -> Iterator[str]:
+    ground = contest.terrain.ground
+    if held := sum(not box.is_host for box in ground.staying.values()):
+        yield f"The inventory or its lock fixes the place of {counted(held, 'switch')}."
+    if inventory.phase < inventory.last_phase:
+        yield f"The figures are those of phase {inventory.last_phase}, the last."
+    if not inventory.site.places:
+        yield "The floor is assumed. A new layout has it as `site.rows`, so give the real rows first."
+    elif any(box.is_host and not box.racks for box in ground.staying.values()):
+        yield "The racks of some hosts are assumed. Give their `racks` before you order."
+    if contest.given.judged.final.score.cost is not None and not contest.prices.decide:
+        yield "Some optics have no price, so modules decide, and not cost."
+    if contest.faults:
+        yield f"Some layouts were ruled out for: {listed(sorted(contest.faults))}."

@@ -1,0 +1,155 @@
+"""The shapes of pods that an inventory leaves open."""
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cached_property
+from math import ceil
+from typing import Any
+
+from ibgen.analysis.hops import Hops, hops
+from ibgen.diagnostics import InputError
+from ibgen.floor.boxes import Box, switch_boxes
+from ibgen.floor.placement import home_racks
+from ibgen.floor.rows import sort_rows
+from ibgen.inventory.loader import parse_inventory
+from ibgen.inventory.lock.renames import follow_renames
+from ibgen.inventory.spec import Inventory
+from ibgen.model.graph import LEVELS, Edge, FabricGraph
+from ibgen.model.grouping import grouped
+from ibgen.model.issued import Issued
+from ibgen.model.words import counted
+from ibgen.optimizer.editing import with_value
+from ibgen.reading.yamltree import KeyPath
+from ibgen.topology import design_fabrics
+from ibgen.topology.design import Design, divisors
+
+#: The values to write, by their keys.
+Edits = Mapping[KeyPath, str | int]
+
+
+@dataclass(frozen=True, eq=False)
+class Variant:
+    """An inventory with some shape of pods, as far as it is planned before anything has a place."""
+
+    text: str
+    inventory: Inventory
+    edits: Edits
+    #: With its devices and racks under their present names.
+    lock: Issued
+    homes: Mapping[str, str]
+    designs: Sequence[Design]
+
+    @cached_property
+    def boxes(self) -> list[Box]:
+        """The switch chassis."""
+        names = [name for d in self.designs for s in d.switches.values() for name in (s.name, s.chassis)]
+        rows = sort_rows(self.inventory.site, dict.fromkeys(names)).own
+        return switch_boxes(self.inventory, self.designs, rows, self.lock)
+
+    @cached_property
+    def hops(self) -> dict[str, Any]:
+        graphs = (
+            FabricGraph(
+                {name: LEVELS[switch.tier.role] for name, switch in design.switches.items()},
+                [Edge(w.a, w.b, w.speed.gbps, w.tier, w.rail) for w in design.wires if not w.absent],
+            )
+            for design in self.designs
+        )
+        return hop_figures(list(map(hops, graphs)))
+
+    @property
+    def title(self) -> str:
+        titles = {design.spec.name: _title(design) for design in self.designs}
+        if len(titles) == 1:
+            return "".join(titles.values())
+        return "; ".join(f"{name}: {title}" for name, title in titles.items())
+
+
+def hop_figures(fabrics: Collection[Hops]) -> dict[str, Any]:
+    """The fields of `Score` that count hops."""
+    rails = [replace(own, pairs=own.same_rail_pairs) for own in fabrics]
+    return {
+        "hops": max(own.most for own in fabrics),
+        "mean_hops": round(max(own.mean for own in fabrics), 2),
+        "rail_hops": max(own.most for own in rails),
+        "mean_rail_hops": round(max(own.mean for own in rails), 2),
+    }
+
+
+def variant_of(inventory: Inventory, text: str, edits: Edits) -> Variant:
+    lock = follow_renames(inventory, inventory.lock).issued if inventory.lock else Issued()
+    homes = home_racks(inventory, lock)
+    return Variant(text, inventory, edits, lock, homes, design_fabrics(inventory, homes, lock))
+
+
+def edited(base: Variant, edits: Edits) -> Variant | None:
+    """None where the planner refuses the shape, or a switch that the inventory names would be gone."""
+    with suppress(InputError):
+        text, path = base.text, base.inventory.path
+        for key, value in edits.items():
+            text = with_value(text, str(path), key, value)
+        variant = variant_of(parse_inventory(text, path, base.inventory.lock is not None), text, edits)
+        if _named(variant) == _named(base):
+            return variant
+    return None
+
+
+def other_shapes(base: Variant, design: Design) -> Iterator[Edits]:
+    """A spine keeps the links that it takes from its pod, or has fewer where that evens out the pods."""
+    spec, groups = design.spec, design.structure.groups
+    if spec.is_written or all(group.role != "core" for group in groups):
+        return
+    if any(name in base.lock.devices or name in base.lock.spots for name in design.switches):
+        return
+    own = spec.leaves[0]
+    pods = _pods(design)
+    if not pods:
+        return
+    leaves, spines = len(pods[0][0]), len(pods[0][1])
+    up = sum(wire.a == pods[0][0][0] for wire in design.wires)
+    links = (own.pods.leaves or leaves) * up // spines
+    rails = len({design.switches[name].station.rails for pod in pods for name in pod[0]})
+    total = sum(len(pod[0]) for pod in pods)
+    written = own.pods.source
+    ways = ["unit", "rail"] if rails > 1 else ["unit"]
+    for by in [written.get("by")] if written["by"].given else ways:
+        pooled = total // rails if by == "rail" else total
+        for count in [own.pods.spines] if own.pods.spines else divisors(up)[:0:-1]:
+            most = min(links // (up // count), pooled)
+            if not most:
+                continue
+            for size in dict.fromkeys([own.pods.leaves or most, own.pods.leaves or _even(pooled, most)]):
+                if (size, count, by == "rail") != (leaves, spines, own.pods.by_rail):
+                    keys = {"leaves": size, "spines": count, **({"by": by} if by == "rail" else {})}
+                    yield {
+                        ("fabrics", spec.name, "pods", key): value
+                        for key, value in keys.items()
+                        if not written[key].given
+                    }
+
+
+def _even(leaves: int, most: int) -> int:
+    return ceil(leaves / ceil(leaves / most))
+
+
+def _named(variant: Variant) -> set[str]:
+    return {box.name for box in variant.boxes if box.fixed}
+
+
+def _pods(design: Design) -> list[tuple[list[str], list[str]]]:
+    """The leaves and the spines of each pod of `leaf`."""
+    own = (s for s in design.switches.values() if not s.station.leaf_group and s.station.pod)
+    return [
+        ([s.name for s in pod if s.tier.role == "leaf"], [s.name for s in pod if s.tier.role == "spine"])
+        for pod in grouped((switch.station.pod, switch) for switch in own).values()
+    ]
+
+
+def _title(design: Design) -> str:
+    roles = grouped((switch.tier.role, switch) for switch in design.switches.values())
+    pods = _pods(design)
+    if design.spec.is_written or "core" not in roles or not pods:
+        return ", ".join(counted(len(switches), role) for role, switches in roles.items())
+    by = " by rail" if design.spec.leaves[0].pods.by_rail else ""
+    return f"{counted(len(pods), 'pod')} of {len(pods[0][0])}+{len(pods[0][1])}{by}"
