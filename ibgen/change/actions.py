@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import replace
 from itertools import product
 from typing import NamedTuple
 
@@ -98,7 +99,9 @@ class _Cabling:
         for name in self._change.labeled:
             if name not in installed:
                 step = self._in.get(name) or self._out.get(name, 1)
-                yield from self._whole(name, self._new, "relabel", step)
+                was, now = self._old.cables[name].number, self._new.cables[name].number
+                note = f"Its old labels say {was}." if was and was != now else ""
+                yield from (replace(row, note=note) for row in self._whole(name, self._new, "relabel", step))
         for cage, part in self._changed_modules(self._old, self._new, self._cages_out):
             at = port_place(self._old, cage)
             yield Action(step=self._cages_out[cage], verb="remove module", at=at, part=part, uses=-1)
@@ -117,6 +120,7 @@ class _Cabling:
                 at=port_place(side, a),
                 far=port_place(side, b),
                 cable=name,
+                number=cable.number,
                 leg=leg,
                 part=cable.part,
                 note=self._caution(a, b) if verb == "remove" else "",
@@ -197,5 +201,13 @@ def _cages(item: LinkChange, link: IssuedLink, side: Side) -> list[PortName]:
 def _plug_action(side: Side, cable: str, plug: _Plug, verb: Verb, step: int, note: str) -> Action:
     at, far, part = port_place(side, plug.at), port_place(side, plug.far), side.cables[cable].part
     return Action(
-        step=step, verb=verb, at=at, far=far, cable=cable, leg=plug.leg, part=part, note=note.strip()
+        step=step,
+        verb=verb,
+        at=at,
+        far=far,
+        cable=cable,
+        number=side.cables[cable].number,
+        leg=plug.leg,
+        part=part,
+        note=note.strip(),
     )

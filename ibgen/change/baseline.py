@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ibgen.change.compare import compare
+from ibgen.change.issuing import sequel
 from ibgen.change.review import Review
 from ibgen.diagnostics import quoted, refusal
 from ibgen.inventory.lock import lock_path, parse_lock, read_lock
@@ -37,9 +38,9 @@ def review_inventory(inventory: Inventory, against: str | None = None, built: bo
             other = follow_renames(inventory, issued, own=False) if issued else Renamed(Issued(), {}, {})
             return Review(compare(plan, *other), name if issued else "", built)
     plan = make_plan(replace(inventory, lock=inventory.lock or issued))
-    return Review(
-        compare(plan, plan.lock, plan.renamed, plan.renamed_racks), name if plan.lock else "", built
-    )
+    change = compare(plan, plan.lock, plan.renamed, plan.renamed_racks)
+    later = sequel(inventory.path, inventory.lock) if change and not built else ""
+    return Review(change, name if plan.lock else "", built, sequel=later)
 
 
 def _read_baseline(against: str, inventory: Path) -> _Baseline:

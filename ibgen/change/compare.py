@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from ibgen.change.sides import Side
+from ibgen.model.addresses import Interface, interface_of
 from ibgen.model.issued import Issued, IssuedCable, IssuedDevice, IssuedLink
 from ibgen.model.plan import Plan
 from ibgen.model.record import record
@@ -89,9 +90,25 @@ class Change:
 
     @cached_property
     def resettled(self) -> frozenset[str]:
-        """The fabrics whose settings change."""
-        changed = self.old.issued.settings.items() ^ self.new.issued.settings.items()
-        return frozenset(fabric for (fabric, _), _ in changed if fabric in self.plan.fabrics)
+        """The fabrics whose subnet managers' settings change."""
+        changed = self._reset - self.readdressed.keys()
+        return frozenset(fabric for fabric, _ in changed if fabric in self.plan.fabrics)
+
+    @cached_property
+    def readdressed(self) -> Mapping[tuple[str, str], Interface]:
+        """The interfaces whose IPoIB address comes, goes or changes, by fabric and setting."""
+        keys = sorted(self._reset, key=lambda key: (key[0], natural(key[1])))
+        return {key: interface for key in keys if (interface := interface_of(key[1]))}
+
+    @cached_property
+    def readdressed_hosts(self) -> list[str]:
+        """Those of them that are mounted both before and after."""
+        hosts = dict.fromkeys(interface.host for interface in self.readdressed.values())
+        return [host for host in hosts if host in self.old.devices and host in self.new.devices]
+
+    @cached_property
+    def _reset(self) -> set[tuple[str, str]]:
+        return {key for key, _ in self.old.issued.settings.items() ^ self.new.issued.settings.items()}
 
     @cached_property
     def forgotten(self) -> list[str]:
@@ -122,8 +139,15 @@ class Change:
         return tuple(
             name
             for name, cable in self.new.cables.items()
-            if _needs_label(self.old.cables.get(name), cable, misnamed)
+            if name in self.remarked or _needs_label(self.old.cables.get(name), cable, misnamed)
         )
+
+    @cached_property
+    def remarked(self) -> frozenset[str]:
+        """The issued cables whose labels get another number, color or wording."""
+        old, new = self.old.cables, self.new.cables
+        reworded = self.old.issued.label_wording != self.new.issued.label_wording
+        return frozenset(n for n in old.keys() & new.keys() if reworded or old[n].marking != new[n].marking)
 
 
 def compare(

@@ -54,6 +54,11 @@ def _retitled(change: Change, step: Step) -> Iterator[Action]:
             what = "its label" if level < HOST else "its name and its label"
             note = f"It was {change.renamed[item.name]}. Change {what}."
             yield Action(step=step.number, verb="rename", at=at, note=note)
+    if step.prepares:
+        for host in change.readdressed_hosts:
+            notes[place_of(change.old, host)] = (
+                "Install its new files from hosts/. Its IPoIB addresses change."
+            )
     for at, note in notes.items():
         yield Action(step=step.number, verb="configure", at=at, note=note)
 

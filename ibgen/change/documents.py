@@ -11,6 +11,7 @@ from ibgen.change.review import Review, review_data
 from ibgen.change.tables import device_detail, link_detail, review_tables, setting_rows
 from ibgen.change.work_order import work_order_csv, work_order_markdown, work_order_workbook
 from ibgen.diagnostics import refusal
+from ibgen.model.addresses import interface_of
 from ibgen.model.issued import IssuedDevice
 from ibgen.model.names import without_leg
 from ibgen.model.notices import Where
@@ -153,9 +154,14 @@ def _marks(review: Review) -> Iterator[Mark]:
             if device.old and not device.new:
                 detail += f" from {device.old.rack} U{device.old.u}"
             yield Mark(f"device {kind}", severity, detail, [device.name], racks=left)
-    for setting, (fabric, name, text) in zip(review.settings, setting_rows(review, 16), strict=True):
-        severity = "warning" if setting.disruptive else "info"
-        yield Mark("setting changed", severity, f"{fabric}, {name}: {text}", (*setting.joined, *setting.left))
+    for what, settings in (("setting changed", review.settings), ("address changed", review.addresses)):
+        for setting, (fabric, name, text) in zip(settings, setting_rows(settings, 16), strict=True):
+            hosts = (
+                [interface.host]
+                if (interface := interface_of(setting.name))
+                else setting.joined + setting.left
+            )
+            yield Mark(what, "warning" if setting.disruptive else "info", f"{fabric}, {name}: {text}", hosts)
     for what, text in review.others:
         yield Mark(what, "warning" if what == "out of service" else "info", text)
     taken = {port for item in change.links if item.new for port in (item.new.a, item.new.b)}

@@ -1,4 +1,4 @@
-"""What a change does to bandwidth, power and the subnet managers' settings."""
+"""What a change does to bandwidth, power, the subnet managers' settings and the hosts' addresses."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
@@ -9,12 +9,15 @@ from ibgen.analysis.bandwidth import bandwidth
 from ibgen.change.compare import Change
 from ibgen.change.sides import Side
 from ibgen.inventory.lock.records import MEMBER_LISTS
+from ibgen.model.addresses import DEFAULT_PARTITION, interface_of
 from ibgen.model.graph import issued_graphs
 from ibgen.model.hardware import Catalog, SwitchModel
 from ibgen.model.words import figure, natural
 
 Figures = Mapping[str, float | None]
 _Key = TypeVar("_Key")
+#: The parts of `IssuedCable.marking`.
+_MARKINGS = ("cable number", "bundle position", "label color")
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -29,6 +32,15 @@ class SettingChange:
     left: tuple[str, ...] = ()
     #: It bears on something that works today, and not only on hosts or fabrics that come or go.
     disruptive: bool
+
+    @property
+    def title(self) -> str:
+        """Its name, or for an address, whose it is."""
+        interface = interface_of(self.name)
+        if not interface:
+            return self.name
+        port = f"{interface.host}:{interface.port}"
+        return port if interface.partition == DEFAULT_PARTITION else f"{port} in {interface.partition}"
 
 
 def bandwidth_figures(side: Side, catalog: Catalog) -> dict[str, Figures]:
@@ -63,7 +75,7 @@ def power_figures(side: Side, catalog: Catalog) -> Figures:
 
 
 def setting_changes(change: Change) -> Iterator[SettingChange]:
-    """The settings of the fabrics that exist on both sides."""
+    """The subnet managers' settings, in the fabrics that exist on both sides."""
     old, new = change.old.issued.settings, change.new.issued.settings
     lasting = {fabric for fabric, _ in old} & {fabric for fabric, _ in new}
     working = change.old.devices.keys() & change.new.devices.keys()
@@ -71,7 +83,7 @@ def setting_changes(change: Change) -> Iterator[SettingChange]:
     before_groups, after_groups = ({_group(key) for key in settings} for settings in (old, new))
     for key in sorted(old.keys() | new.keys()):
         (fabric, name), before, after = key, old.get(key, ""), new.get(key, "")
-        if before == after or fabric not in lasting:
+        if before == after or fabric not in lasting or interface_of(name):
             continue
         joined: tuple[str, ...] = ()
         left: tuple[str, ...] = ()
@@ -93,6 +105,16 @@ def setting_changes(change: Change) -> Iterator[SettingChange]:
             left=left,
             disruptive=disruptive,
         )
+
+
+def address_changes(change: Change) -> Iterator[SettingChange]:
+    """Hosts' IPoIB addresses. A working host is disrupted if one of its own changes or goes."""
+    old, new = change.old.issued.settings, change.new.issued.settings
+    working = change.old.devices.keys() & change.new.devices.keys()
+    for (fabric, name), interface in change.readdressed.items():
+        before, after = old.get((fabric, name), ""), new.get((fabric, name), "")
+        disruptive = bool(before) and interface.host in working
+        yield SettingChange(fabric=fabric, name=name, before=before, after=after, disruptive=disruptive)
 
 
 def other_changes(change: Change) -> Iterator[tuple[str, str]]:
@@ -124,6 +146,7 @@ def other_changes(change: Change) -> Iterator[tuple[str, str]]:
                 "cable length",
                 f"{name}: the catalog had {figure(was_m)} m, and has {figure(cable.length_m)} m",
             )
+    yield from _label_changes(change)
     if change.links or change.devices:
         return  # These follow from any change of devices.
     for what, names in (
@@ -134,6 +157,20 @@ def other_changes(change: Change) -> Iterator[tuple[str, str]]:
     ):
         for key in sorted(map(str, names), key=natural):
             yield what, key
+
+
+def _label_changes(change: Change) -> Iterator[tuple[str, str]]:
+    old, new = change.old.issued, change.new.issued
+    if not change.remarked:
+        return
+    for key in sorted(_differing(old.label_wording, new.label_wording)):
+        was, now = (side.label_wording.get(key, "the usual") for side in (old, new))
+        yield "label pattern", f"{key}: {was} to {now}"
+    for name in sorted(change.remarked):
+        markings = zip(_MARKINGS, old.cables[name].marking, new.cables[name].marking, strict=True)
+        for what, before, after in markings:
+            if before != after:
+                yield what, f"{name}: {before or 'none'} to {after or 'none'}"
 
 
 def _differing(old: Mapping[_Key, object], new: Mapping[_Key, object]) -> list[_Key]:

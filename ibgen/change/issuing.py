@@ -1,5 +1,6 @@
 """Issue a plan: keep its work order, and write its lock."""
 
+import shlex
 import shutil
 from collections.abc import Callable, Mapping
 from contextlib import suppress
@@ -10,9 +11,13 @@ from ibgen.change.compare import Change
 from ibgen.diagnostics import refusal
 from ibgen.inventory.lock import MAX_LOCK_BYTES, lock_path, lock_text, parse_lock
 from ibgen.inventory.lock.stamps import Stamp, changes_folder, digest_of, kept_stamps
+from ibgen.model.issued import Issued
 from ibgen.model.notices import Where
 from ibgen.reading.text import read_text
 from ibgen.rendering.folder import write_file, write_folder
+
+#: It does not end in `.lock`, which would make it look like the lock of another inventory.
+_START_LOCK = "earlier-lock.txt"
 
 
 @dataclass(frozen=True)
@@ -23,15 +28,51 @@ class Issue:
     text: str
     #: Where its work order is kept.
     folder: Path
+    #: The text of the lock that the work starts from. Empty where nothing is cabled.
+    start: str
 
 
-def prepare_issue(change: Change, inventory: Path) -> Issue:
+def start_lock(inventory: Path, stamp: str) -> Path:
+    """Where an issue keeps the lock that its work starts from."""
+    return changes_folder(lock_path(inventory)) / stamp / _START_LOCK
+
+
+def sequel(inventory: Path, issued: Issued | None, stamp: str = "") -> str:
+    """How to get the work order for a revision of `issued`, if that changes a cabled fabric.
+
+    `stamp` is the revision's own, once it has one. Paths are from the inventory's folder.
+    """
+    lock = lock_path(inventory)
+    orders = sorted(changes_folder(lock).glob("*/work-order.csv"))
+    if not (issued and orders):
+        return ""
+    if start_lock(inventory, issued.stamp).is_file():
+        start = start_lock(inventory, stamp or issued.stamp).relative_to(inventory.parent)
+        against, detail = shlex.quote(start.as_posix()), "in the inventory's folder"
+    elif len(orders) > 1:
+        against, detail = "REVISION", "with the git revision whose lock is cabled"
+    else:
+        return ""
+    return (
+        "This revises a change of an earlier plan. If that plan is cabled, the work order of"
+        f" {orders[-1].parent.name} no longer holds. For the new one, run"
+        f" `ibgen diff {shlex.quote(inventory.name)} --against {against} -o work` {detail}."
+        " Its order includes the parts that are ordered already."
+    )
+
+
+def prepare_issue(change: Change, inventory: Path, built: bool) -> Issue:
+    """A revision of a plan that is not `built` starts where that plan's work did."""
     path = lock_path(inventory)
     earlier = read_text(path, MAX_LOCK_BYTES) if path.exists() else ""
     text = lock_text(change.new.issued, change.plan.racks, earlier)
     if parse_lock(text, str(path)) != change.new.issued:
         raise AssertionError("the lock would not read back as the plan that it records")
-    issue = Issue(path, text, _folder(path, text))
+    start = earlier
+    if not built and change.plan.lock:
+        kept = start_lock(inventory, change.plan.lock.stamp)
+        start = read_text(kept, MAX_LOCK_BYTES) if kept.is_file() else ""
+    issue = Issue(path, text, _folder(path, text), start)
     if orphans := _orphaned_changes(issue):
         message = f"the lock is missing, but {issue.folder.parent.name} holds the issued change {orphans[-1]}"
         hint = "Restore the lock from git. To start again, with new ports and ids, delete that folder too."
@@ -52,7 +93,7 @@ def write_issue(issue: Issue, files: Mapping[str, bytes], also: Callable[[], Non
     lock = issue.lock.resolve()
     pending = lock.with_name(f".{lock.name}.new")
     try:
-        write_folder(issue.folder, files)
+        write_folder(issue.folder, {**files, _START_LOCK: issue.start.encode()} if issue.start else files)
         write_file(pending, issue.text.encode())
         if lock.exists():
             shutil.copymode(lock, pending)

@@ -2,12 +2,13 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterator
+from collections.abc import Container, Hashable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
 from ibgen.change.compare import Change, DeviceChange, LinkChange
 from ibgen.change.sides import Side
+from ibgen.model.graph import HOST, LEAF
 from ibgen.model.issued import IssuedDevice, IssuedLink
 
 _Item = LinkChange | DeviceChange
@@ -37,9 +38,17 @@ class Job:
 def make_jobs(change: Change) -> list[Job]:
     """Work that waits for itself in a circle, such as two cables that swap ports, becomes one job."""
     devices = [d for d in change.devices.values() if d.interrupts or not (d.old and d.new)]
-    links = [visit for item in change.links for visit in _visits(change, item)]
+    turns = _turns(change, devices)
+    links: list[LinkChange] = []
+    parted: dict[LinkChange, DeviceChange | None] = {}
+    for item in change.links:
+        visits = _visits(change, item)
+        halves = _halves(change, item, turns) if len(visits) == 1 else {}
+        parted |= halves
+        links += halves or visits
     change = replace(change, links=tuple(links))
-    edges = [*_port_edges(change), *_cable_edges(change), *_device_edges(change, devices)]
+    edges = [*_port_edges(change), *_cable_edges(change, parted), *_device_edges(change, devices)]
+    edges += [(device, half) for half, device in parted.items() if device]
     circle_of = _circles(edges)
     if swaps := list(_swap_edges(change, circle_of)):
         circle_of = _circles([*edges, *swaps])
@@ -76,6 +85,48 @@ def _visits(change: Change, item: LinkChange) -> list[LinkChange]:
     if len({d.new.chassis for d in handled if d.new}) == 1:
         return [item]
     return [replace(item, only=device.name) for device in handled]
+
+
+def _turns(change: Change, devices: list[DeviceChange]) -> dict[str, tuple[int, int]]:
+    """The order for devices whose links cannot come back until both ends are done.
+
+    Half of the upper switches go first, so that both the leaves that are done and the others have some.
+    """
+    turns = {}
+    seen: Counter[int] = Counter()
+    for index, device in enumerate(d for d in devices if d.interrupts):
+        level = change.new.level(device.name)
+        phase = 0 if level <= HOST else 2 if level == LEAF else (1, 3)[seen[level] % 2]
+        turns[device.name] = (phase, index)
+        seen[level] += 1
+    return turns
+
+
+def _halves(
+    change: Change, item: LinkChange, turns: Mapping[str, tuple[int, int]]
+) -> dict[LinkChange, DeviceChange | None]:
+    """A link that would tie switches together goes down with the first device, and returns after the last.
+
+    Gives its going, with that device, and its coming. Gives nothing for any other link.
+    """
+    if not item.old or not turns:
+        return {}
+    ends = {p.device for link in (item.old, item.new) if link for p in (link.a, link.b) if p.device in turns}
+    if len(ends) > 1 and change.old.level(item.old.a.device) == HOST and item.old.a.device in turns:
+        # A host that is handled too would tie all its leaves together.
+        ends |= change.old.far_ends[item.old.a.device] & turns.keys()
+    boxes = {change.new.devices[name].chassis for name in ends if change.new.level(name) >= LEAF}
+    first = min(
+        (p.device for p in (item.old.a, item.old.b) if p.device in turns), key=turns.__getitem__, default=""
+    )
+    if len(boxes) < 2 or not first:
+        return {}
+    halves: dict[LinkChange, DeviceChange | None] = {
+        LinkChange("removed", item.old, None): change.devices[first]
+    }
+    if item.new:
+        halves[LinkChange("added", None, item.new)] = None
+    return halves
 
 
 def _joined(items: list[LinkChange]) -> list[LinkChange]:
@@ -134,14 +185,15 @@ def _port_edges(change: Change) -> Iterator[_Edge]:
         yield from ((holder, item) for holder in dict.fromkeys(blockers))
 
 
-def _cable_edges(change: Change) -> Iterator[_Edge]:
+def _cable_edges(change: Change, parted: Container[LinkChange]) -> Iterator[_Edge]:
     """The links of one twin cable or splitter are handled at once. A trunk's come and go one by one."""
     sharing: dict[tuple[str, str], list[_Item]] = defaultdict(list)
     for item in change.links:
+        occasion = item.kind if item in parted else item.only
         for link, side in ((item.old, change.old), (item.new, change.new)):
             for name in link.cable_ids if link else ():
-                if side.cables[name].kind != "trunk" and item not in sharing[name, item.only]:
-                    sharing[name, item.only].append(item)
+                if side.cables[name].kind != "trunk" and item not in sharing[name, occasion]:
+                    sharing[name, occasion].append(item)
     for items in sharing.values():
         yield from _together(items)
 

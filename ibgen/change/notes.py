@@ -6,6 +6,8 @@ from dataclasses import dataclass
 
 from ibgen.change.compare import Change, LinkChange
 from ibgen.change.work import Work
+from ibgen.model.graph import LEAF
+from ibgen.model.plan import Plan
 from ibgen.model.words import counted, listed
 
 
@@ -32,7 +34,15 @@ def cable_fates(work: Work) -> CableFates:
     )
 
 
-def review_notes(change: Change, cables: CableFates) -> Iterator[str]:
+def project_line(plan: Plan) -> str:
+    """Empty where the inventory names no project."""
+    project = plan.project
+    facts = {"Project": project.name, "Customer": project.customer, "Purchase order": project.purchase_order}
+    return " ".join(f"{what}: {text.rstrip('.')}." for what, text in facts.items() if text)
+
+
+def review_notes(work: Work, cables: CableFates) -> Iterator[str]:
+    change = work.change
     if change.moves_cables and (
         fates := [f"{len(ids):,} {fate}" for fate, ids in vars(cables).items() if ids]
     ):
@@ -42,11 +52,21 @@ def review_notes(change: Change, cables: CableFates) -> Iterator[str]:
             f"The run of {counted(outgrown, 'link')} is now longer than the issued cable, though neither end"
             " moves. If the cables are in place and reach, undo the edit of `site` or measure `site.runs`."
         )
-    if change and change.from_format_1:
+    tiers = {change.new.level(item.name) for item in change.devices.values() if item.interrupts}
+    if LEAF in tiers and max(tiers) > LEAF and any(step.stranded for step in work.steps):
         yield (
-            "The lock is of format 1, so edits of a host's face, HCA names, gateways and substitutes are"
-            " not seen. If you made any, issue the rest first, and those as a change of their own."
+            "Leaves and the switches above them both change, so the fabric is in two parts for some steps."
+            " To keep it whole, issue the change of each tier by itself, with cables that suit in between."
         )
+    if change.from_format_1:
+        unseen = "The lock is of format 1, so edits of a host's face, HCA names, gateways and substitutes"
+        if change:
+            yield f"{unseen} are not seen. If you made any, issue the rest first, and then those."
+        else:
+            yield (
+                f"{unseen} are not seen. To have them seen, undo any that you made, run"
+                " `ibgen lock --upgrade` on the inventory, and make them again."
+            )
     if change.forgotten:
         yield (
             f"The lock no longer retires {listed(change.forgotten, 4)}, so two cables may get one label."

@@ -10,12 +10,14 @@ from ibgen.change.compare import LINK_KINDS, Change, DeviceChange, LinkChange
 from ibgen.change.effects import (
     Figures,
     SettingChange,
+    address_changes,
     bandwidth_figures,
     other_changes,
     power_figures,
     setting_changes,
 )
 from ibgen.change.notes import CableFates, cable_fates, likely_rack_renames, likely_renames, review_notes
+from ibgen.change.promise import Promises, promises
 from ibgen.change.work import Work, by_role, plan_work, step_title
 from ibgen.model.issued import IssuedDevice, IssuedLink
 from ibgen.model.words import capitalized, counted, listed, natural
@@ -46,14 +48,24 @@ class Review:
     built: bool = True
     #: In place of the headline that the change gives.
     title: str = ""
+    #: Where it revises a change of a cabled fabric: how to get the work order that replaces that one's.
+    sequel: str = ""
 
     @cached_property
     def work(self) -> Work:
         return plan_work(self.change, self.built)
 
     @cached_property
+    def promises(self) -> Promises:
+        return promises(self.work)
+
+    @cached_property
     def settings(self) -> Sequence[SettingChange]:
         return list(setting_changes(self.change))
+
+    @cached_property
+    def addresses(self) -> Sequence[SettingChange]:
+        return list(address_changes(self.change))
 
     @cached_property
     def others(self) -> Sequence[tuple[str, str]]:
@@ -127,6 +139,8 @@ class Review:
         removed = [counted(counts["removed"], "link")] if counts["removed"] else []
         removed += [by_role(gone)] if gone else []
         settings = [item.name for item in self.settings if item.disruptive and self.built]
+        if self.built and (ports := [item.title for item in self.addresses if item.disruptive]):
+            settings = [*settings[:3], f"the IPoIB address of {listed(ports, 4)}"]
         touched = counts["moved"] + counts["reworked"]
         offline = self.work.offline if change.old.links else []
         found = {
@@ -151,8 +165,9 @@ class Review:
         clauses = [f"{counted(counts[kind], 'link')} {kind}" for kind in LINK_KINDS if counts[kind]]
         if not clauses:
             clauses = self._other_changes()
-        elif any(item.disruptive for item in self.settings):
-            clauses.append("subnet manager settings changed")
+        else:
+            causes = {"subnet manager settings": self.settings, "IPoIB addresses": self.addresses}
+            clauses += [f"{what} changed" for what, own in causes.items() if any(i.disruptive for i in own)]
         clauses += [
             f"{counted(self._tally[state], 'link')} {state}" for state in _STATES if self._tally[state]
         ]
@@ -172,7 +187,9 @@ class Review:
     def notes(self) -> Sequence[str]:
         """What a reviewer should know before the tables."""
         unbuilt = [] if self.built else ["Nothing is cabled yet, so there is no outage and no work order."]
-        return [*unbuilt, *review_notes(self.change, self.cables)]
+        if self.sequel:
+            unbuilt.append(self.sequel)
+        return [*unbuilt, *review_notes(self.work, self.cables)]
 
     @cached_property
     def likely_renames(self) -> Mapping[str, str]:
@@ -191,6 +208,11 @@ class Review:
         clauses = [f"{by_role(self.change.devices_that(kind))} {kind}" for kind in kinds]
         if self.settings:
             clauses.append(f"{counted(len(self.settings), 'subnet manager setting')} changed")
+        fates = Counter(
+            "changed" if item.before and item.after else "removed" if item.before else "added"
+            for item in self.addresses
+        )
+        clauses += [f"{counted(count, 'IPoIB address')} {fate}" for fate, count in fates.items()]
         clauses += [f"{counted(n, what)} changed" for what, n in self._tally.items() if what not in _STATES]
         return clauses or ["only records changed"]
 
@@ -218,13 +240,14 @@ def review_data(review: Review) -> dict[str, Any]:
         "stamp": change.plan.stamp or None,
         "bandwidth": {name: {"before": old, "after": new} for name, (old, new) in review.bandwidth.items()},
         "power": {"before": review.power[0], "after": review.power[1]},
-        "settings": [asdict(item) for item in review.settings],
+        "settings": [asdict(item) for item in (*review.settings, *review.addresses)],
         "other": [{"what": what, "change": text} for what, text in review.others],
         "labels": change.labeled,
         "steps": [
             {
                 "step": step.number,
                 "title": step_title(step),
+                "promised_percent": review.promises.percents.get(step.number),
                 "bandwidth_left_percent": step.bandwidth.percent,
                 "least_bandwidth_percent": step.bandwidth.worst_percent,
                 "down": [_ends(item.old) for item in step.links if item.old],

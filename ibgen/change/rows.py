@@ -56,6 +56,8 @@ class Action:
     at: Place
     far: Place | None = None
     cable: str = ""
+    #: The customer's number for the cable: the issued one where it comes out, and else the plan's.
+    number: str = ""
     leg: int = 0
     part: str = ""
     note: str = ""

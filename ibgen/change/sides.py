@@ -92,6 +92,14 @@ class Side:
         return found
 
     @cached_property
+    def far_ends(self) -> Mapping[str, set[str]]:
+        """The devices at the b ends of each device's links."""
+        found: dict[str, set[str]] = {}
+        for link in self.links.values():
+            found.setdefault(link.a.device, set()).add(link.b.device)
+        return found
+
+    @cached_property
     def links_by_connector(self) -> Mapping[tuple[str, str], tuple[PortName, IssuedLink]]:
         """A port in use and its link, by device and `connector`."""
         ends = ((port, link) for link in self.links.values() for port in (link.a, link.b))

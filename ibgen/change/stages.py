@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from ibgen.change.compare import Change
 from ibgen.change.sides import Side
+from ibgen.change.steps import Step
 from ibgen.change.work import Work
 from ibgen.diagnostics import refusal
 from ibgen.inventory.ports import labeled_socket
@@ -48,26 +49,27 @@ def stages(work: Work, fabric: str) -> Iterator[Stage]:
     def built_with(known: _Guids) -> Plan:
         return replace(whole, guids=_sheet(after, known))
 
-    def stage(step: int, moment: str, offline: Iterable[str] = (), percent: int | None = None) -> Stage:
+    def stage(step: Step, moment: str, percent: int | None = None) -> Stage:
         return Stage(
-            step=step,
+            step=step.number,
             moment=moment,
             fabric=fabric,
             cabled=_plan(change, fabric, devices, links.values(), guids),
             loaded=loaded,
             planned=built_with({**new_guids, **guids}),
             working=working,
-            offline=frozenset(offline),
-            promised_percent=percent,
+            offline=frozenset(step.offline),
+            stranded=step.stranded,
+            cabled_percent=percent,
         )
 
-    yield stage(0, "as issued")
+    yield stage(Step(number=0), "as issued")
     for step in work.steps:
         down, up = step.links_of(fabric)
         if down:
             for link in down:
                 del links[link.a]
-            yield stage(step.number, "with its old links down", step.offline, step.bandwidth.percent)
+            yield stage(step, "with its old links down", step.bandwidth.percent)
         for name in (item.name for item in step.devices):
             if name in after:
                 devices[name], guids[name] = after[name], new_guids[name]
@@ -82,10 +84,10 @@ def stages(work: Work, fabric: str) -> Iterator[Stage]:
         if False in loads:
             loaded = built_with(sheet)
         if down or up or False in loads:
-            yield stage(step.number, "when cabled", step.offline)
+            yield stage(step, "when cabled")
         if True in loads:
             loaded = built_with(sheet)
-            yield stage(step.number, "with the last files")
+            yield stage(Step(number=step.number), "with the last files")
 
 
 def _devices(change: Change, side: Side, fabric: str) -> dict[str, Host | Switch]:

@@ -9,6 +9,7 @@ from ibgen.change.jobs import Job, make_jobs
 from ibgen.change.traffic import Bandwidth, Harm, Member, Traffic
 from ibgen.model.graph import LEAF
 from ibgen.model.issued import IssuedLink
+from ibgen.model.wiring import PortName
 from ibgen.model.words import natural
 
 #: A step takes down one in this many of a device's ways out, unless a single job needs more.
@@ -30,6 +31,8 @@ class Step:
     retitled: tuple[DeviceChange, ...] = ()
     #: The racks that get a new name.
     racks: tuple[str, ...] = ()
+    #: How many cables get new labels, and no other work.
+    relabels: int = 0
     #: It does everything that needs no outage, and takes no link down.
     prepares: bool = False
     #: While its old links are down.
@@ -38,6 +41,8 @@ class Step:
     offline: tuple[str, ...] = ()
     #: The working hosts that lose some of their ports for a while, and stay connected.
     degraded: tuple[str, ...] = ()
+    #: The working ports that have a link, which for a while does not lead everywhere.
+    stranded: frozenset[PortName] = frozenset()
 
     def links_of(self, fabric: str) -> tuple[list[IssuedLink], list[IssuedLink]]:
         """Those that go down, and those that come up. A link may move from one fabric to another."""
@@ -50,8 +55,13 @@ def plan_steps(change: Change) -> list[Step]:
     # New names come first, so that the later steps can use them.
     renamed = tuple(change.devices_that("renamed"))
     racks = tuple(change.renamed_racks)
-    steps = [Step(number=1, retitled=renamed, racks=racks)] if renamed or racks else []
-    return _Scheduler(change, steps).run() if change.links or change.devices or change.resettled else steps
+    handled = {n for item in change.links for link in (item.old, item.new) if link for n in link.cable_ids}
+    relabels = len(change.remarked - handled)
+    steps = []
+    if renamed or racks or relabels:
+        steps.append(Step(number=1, retitled=renamed, racks=racks, relabels=relabels))
+    has_work = change.links or change.devices or change.resettled or change.readdressed_hosts
+    return _Scheduler(change, steps).run() if has_work else steps
 
 
 class _Scheduler:
@@ -61,7 +71,7 @@ class _Scheduler:
         self._ways_out = Counter(m for link in change.old.links.values() for m in self._traffic.senders(link))
         jobs = make_jobs(change)
         self._order = {job: index for index, job in enumerate(jobs)}
-        self._rank = {job: self._rank_of(job) for job in jobs if job.down}
+        self._rank = {job: self._rank_of(job) for job in jobs if job.down or self._reworks_switch(job)}
         self._ready = dict.fromkeys(job for job in jobs if not job.waits)
         self._steps = steps
         self._harm = Harm()
@@ -70,7 +80,9 @@ class _Scheduler:
         self._do([], self._retires)
         self._prepare()
         self._do([], self._helps)
-        while waiting := sorted((job for job in self._ready if job.down), key=self._rank.__getitem__):
+        while waiting := sorted(
+            (job for job in self._ready if job in self._rank), key=self._rank.__getitem__
+        ):
             self._do(self._batch(waiting), self._helps)
         self._do([], lambda job: all(self._traffic.level(self._traffic.ends(link)[0]) for link in job.up))
         self._do([], lambda job: True)
@@ -80,8 +92,8 @@ class _Scheduler:
         """Mount what has room. The rows that lay cables and load files join this step later."""
         change, before = self._change, len(self._steps)
         retitled = tuple(change.devices_that("reconfigured"))
-        self._do([], lambda job: not job.links)
-        has_work = self._ready or retitled or (change.resettled and not self._steps)
+        self._do([], lambda job: not job.links and job not in self._rank)
+        has_work = self._ready or retitled or change.readdressed_hosts or change.resettled
         if len(self._steps) == before and has_work:
             self._steps.append(Step(number=before + 1))
         if len(self._steps) > before:
@@ -93,15 +105,24 @@ class _Scheduler:
 
     def _helps(self, job: Job) -> bool:
         """It takes nothing down, and working hosts or other jobs may need it."""
-        if job.down:
+        if job in self._rank:
             return False
         return bool(job.devices) or not all(self._traffic.is_idle(link, new=True) for link in job.up)
 
     def _rank_of(self, job: Job) -> tuple[object, ...]:
         """Plain removals go last. Going by the upper switch leaves the other spines whole."""
+        if not job.down:
+            # The switch's links are down already, and its new ones help at once.
+            return (False, "", 0, natural(job.devices[0].name), self._order[job])
         link = job.down[0]
         low, high = self._traffic.ends(link)
-        return (not job.up, link.fabric, -self._traffic.level(low), natural(high), self._order[job])
+        return (
+            not job.up and not self._reworks_switch(job),
+            link.fabric,
+            -self._traffic.level(low),
+            natural(high),
+            self._order[job],
+        )
 
     def _batch(self, waiting: list[Job]) -> list[Job]:
         gentle = [job for job in waiting if not self._isolated_by(job)]
@@ -118,6 +139,9 @@ class _Scheduler:
 
     def _handles_switch(self, job: Job) -> bool:
         return any(device.old and self._traffic.level(device.name) >= LEAF for device in job.devices)
+
+    def _reworks_switch(self, job: Job) -> bool:
+        return any(device.interrupts and self._traffic.level(device.name) >= LEAF for device in job.devices)
 
     def _candidates(self, jobs: list[Job]) -> Iterator[list[Job]]:
         batch = list(self._within_share(jobs))
@@ -222,6 +246,7 @@ class _Scheduler:
                 bandwidth=bandwidth,
                 offline=tuple(sorted(offline, key=natural)),
                 degraded=tuple(host for host in degraded if host not in offline),
+                stranded=self._traffic.port_names(harms[0].stranded | harms[1].stranded),
             )
         )
 

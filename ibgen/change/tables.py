@@ -48,7 +48,7 @@ def review_tables(review: Review, limit: int | None) -> list[Table]:
     names = limit and 4
     parts = [(row["part"], *(f"{n:,}" for n in list(row.values())[1:])) for row in review.parts]
     rates = [(name, *row) for name, sides in review.bandwidth.items() for row in _figure_rows(*sides)]
-    settings = setting_rows(review, names)
+    settings = setting_rows(review.settings, names)
     touched = [item for item in change.links if item.old]
     links = [*touched, *(item for item in change.links if not item.old)] if limit is None else touched
     moves = [(a, b, f"{count:,}") for a, b, count in review.moves_by_switch]
@@ -69,6 +69,7 @@ def review_tables(review: Review, limit: int | None) -> list[Table]:
         Table("Bandwidth", ("Fabric", "Figure", "Before", "After"), rates),
         Table("Power", ("Figure", "Before", "After"), _figure_rows(*review.power)),
         _cut("Subnet manager settings", ("Fabric", "Setting", "Change"), settings, limit),
+        _cut("IPoIB addresses", ("Fabric", "Port", "Change"), setting_rows(review.addresses, names), limit),
         _cut("Other changes", ("What", "Change"), [tuple(map(printable, r)) for r in review.others], limit),
         step_table(review, limit),
         _cut("Racks to visit", ("Racks", "In steps"), visits, limit),
@@ -78,10 +79,16 @@ def review_tables(review: Review, limit: int | None) -> list[Table]:
 
 def step_table(review: Review, limit: int | None = None) -> Table:
     rows = [
-        (str(step.number), step_title(step), _left(step.bandwidth), _effect(review, step))
+        (
+            str(step.number),
+            step_title(step),
+            _promised(review, step),
+            _cabled(step.bandwidth),
+            _effect(review, step),
+        )
         for step in review.work.steps
     ]
-    return _cut("Work", ("Step", "Work", "Bandwidth left", "Effect on working hosts"), rows, limit)
+    return _cut("Work", ("Step", "Work", "Bandwidth left", "Cabled", "Effect on working hosts"), rows, limit)
 
 
 def _cost_rows(review: Review) -> list[_Row]:
@@ -90,16 +97,22 @@ def _cost_rows(review: Review) -> list[_Row]:
     return [(printable(f"{cost.amount:,.2f} {cost.currency}".strip()), listed(cost.unpriced, 4) or "none")]
 
 
-def setting_rows(review: Review, names: int | None) -> list[_Row]:
-    return [(item.fabric, printable(item.name), _setting(item, names)) for item in review.settings]
+def setting_rows(settings: Sequence[SettingChange], names: int | None) -> list[_Row]:
+    return [(item.fabric, printable(item.title), _setting(item, names)) for item in settings]
 
 
 def _cut(title: str, columns: _Row, rows: Sequence[_Row], limit: int | None) -> Table:
     return Table(title, columns, rows[:limit], len(rows) - len(rows[:limit]))
 
 
-def _left(left: Bandwidth) -> str:
-    return f"{left.percent}%" + f" (least: {left.worst_percent}%)" * (left.worst_percent < left.percent)
+def _promised(review: Review, step: Step) -> str:
+    percent = review.promises.percents.get(step.number)
+    return "not known" if percent is None else f"{percent}%"
+
+
+def _cabled(left: Bandwidth) -> str:
+    least = f" (least: {left.worst_percent}%)" if left.worst_percent < left.percent else ""
+    return f"{left.percent}%{least}"
 
 
 def _effect(review: Review, step: Step) -> str:

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from ibgen.change.compare import Change
 from ibgen.model.graph import HOST, LEAF
 from ibgen.model.issued import IssuedLink
+from ibgen.model.wiring import PortName
 from ibgen.model.words import natural
 
 #: A fabric and one of its devices.
@@ -44,7 +45,7 @@ class Traffic:
         self._levels = {name: side.level(name) for side in (change.old, change.new) for name in side.devices}
         #: The ends of the links that stay or become out of service. They carry nothing at any step.
         self._dead = {(a, change.new.links[a].b) for a in change.new.issued.out_of_service}
-        self._bits: dict[tuple[tuple[str, str], ...], int] = {}
+        self._bits: dict[tuple[PortName, PortName], int] = {}
         self._ports: dict[Member, int] = defaultdict(int)
         self._journeys: dict[tuple[str, str], int] = defaultdict(int)
         for index, (old, new) in enumerate(self._working_ports()):
@@ -141,6 +142,12 @@ class Traffic:
             if (mask & ports == mask if wholly else mask & ports)
         }
         return sorted(found, key=natural)
+
+    def port_names(self, ports: int) -> frozenset[PortName]:
+        """Both ends of these ports' links, before and after."""
+        if not ports:
+            return frozenset()
+        return frozenset(end for ends, index in self._bits.items() if ports >> index & 1 for end in ends)
 
     def bandwidth(self) -> Bandwidth:
         left: Counter[tuple[str, int]] = Counter()

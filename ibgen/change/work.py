@@ -75,6 +75,8 @@ def plan_work(change: Change, built: bool = True) -> Work:
 def step_title(step: Step) -> str:
     """`Remove 8 node-leaf links; take out 1 node`."""
     tasks = [f"rename {counted(len(step.racks), 'rack')}"] if step.racks else []
+    if step.relabels:
+        tasks.append(f"relabel {counted(step.relabels, 'cable')}")
     for kind, verb in _LINK_VERBS.items():
         if tiers := Counter(item.link.tier for item in step.links if item.kind == kind):
             tasks.append(f"{verb} {listed(counted(count, f'{tier} link') for tier, count in tiers.items())}")

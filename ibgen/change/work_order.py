@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from ibgen.change.notes import project_line
 from ibgen.change.review import Review
 from ibgen.change.rows import Action, Place
 from ibgen.change.steps import Step
@@ -49,11 +50,11 @@ def work_order_markdown(review: Review, everything: bool = False) -> str:
     for step in work.steps:
         actions = work.actions_by_step[step.number]
         rows = [
-            (a.verb, leg_name(a.cable, a.leg), a.part, str(a.at), str(a.far or ""), a.note)
+            (a.verb, _cable_text(a, " "), a.part, str(a.at), str(a.far or ""), a.note)
             for a in (actions if everything else _shown(actions))
         ]
         table = Table("", ("Do", "Cable", "Part", "At", "Far end", "Note"), rows, len(actions) - len(rows))
-        notes = list(_step_notes(work, step))
+        notes = list(_step_notes(review, step))
         steps.append({"number": step.number, "title": step_title(step), "notes": notes, "table": table})
     return render_template(
         "change/work-order.md.j2",
@@ -61,12 +62,17 @@ def work_order_markdown(review: Review, everything: bool = False) -> str:
         name=plan_title(plan),
         draft=plan.draft,
         stamp=plan.stamp,
+        project=project_line(plan),
         headline=review.headline,
         rules=f"{_RULES} {_LEGEND}",
         overview=step_table(review),
         steps=steps,
         closing=list(_closing_notes(review)),
     )
+
+
+def _cable_text(action: Action, gap: str) -> str:
+    return gap.join(filter(None, (leg_name(action.cable, action.leg), action.number)))
 
 
 def _shown(actions: Sequence[Action]) -> list[Action]:
@@ -76,10 +82,20 @@ def _shown(actions: Sequence[Action]) -> list[Action]:
 
 def work_order_csv(work: Work) -> str:
     rows = (
-        (a.step, a.verb, a.cable, a.leg or "", a.part, *a.at.cells, *(a.far or Place()).cells, a.note)
+        (
+            a.step,
+            a.verb,
+            a.cable,
+            a.leg or "",
+            a.part,
+            *a.at.cells,
+            *(a.far or Place()).cells,
+            a.note,
+            a.number,
+        )
         for a in work.actions
     )
-    return csv_text(("step", "action", "cable", "leg", "part", *_PLACE_COLUMNS, "note"), rows)
+    return csv_text(("step", "action", "cable", "leg", "part", *_PLACE_COLUMNS, "note", "number"), rows)
 
 
 def work_order_workbook(review: Review) -> bytes:
@@ -99,7 +115,7 @@ def _steps_sheet(review: Review) -> Sheet:
         *SIGNATURES,
     ]
     entries: list[tuple[int | str, str, list[str]]] = [
-        (step.number, step_title(step), list(_step_notes(work, step))) for step in work.steps
+        (step.number, step_title(step), list(_step_notes(review, step))) for step in work.steps
     ]
     rows = [
         Row(
@@ -118,7 +134,11 @@ def _height_pt(title: str, notes: list[str]) -> float:
 
 
 def _rows_sheet(work: Work) -> Sheet:
-    columns = [Column("Step", style=NUMBER), Column("Do", style=BOLD), Column("Cable", style=BOLD)]
+    columns = [
+        Column("Step", style=NUMBER),
+        Column("Do", style=BOLD),
+        Column("Cable", style=BOLD._replace(wrap=True)),
+    ]
     for side in ("", "Far "):
         columns += [
             Column(f"{side}rack".capitalize()),
@@ -132,7 +152,7 @@ def _rows_sheet(work: Work) -> Sheet:
             (
                 a.step,
                 a.verb,
-                leg_name(a.cable, a.leg),
+                _cable_text(a, "\n"),
                 *_cells(a.at),
                 *_cells(a.far),
                 a.part,
@@ -152,7 +172,8 @@ def _cells(place: Place | None) -> tuple[str | int, ...]:
     return rack, u, device, port
 
 
-def _step_notes(work: Work, step: Step) -> Iterator[str]:
+def _step_notes(review: Review, step: Step) -> Iterator[str]:
+    work = review.work
     if step.offline:
         yield f"Drain first, as no order of work keeps them connected: {listed(step.offline, _NAMES_SHOWN)}."
     if step.degraded:
@@ -166,27 +187,37 @@ def _step_notes(work: Work, step: Step) -> Iterator[str]:
         yield f"Drain and shut down {listed(retiring, _NAMES_SHOWN)}."
     if step.prepares:
         yield "No link goes down."
+        if review.promises.percents.get(step.number) != 100:
+            yield _bandwidth_note(review, step)
         return
     old = work.change.old.devices
     moved = {item.new.fabric for item in step.links if item.old and item.new and item.new.b.device not in old}
     if any(work.first_loads.get(fabric, 0) > step.number for fabric in moved):
         yield "Top switches go, so the managers' files come last. Routing may shun new ones until then."
-    left = step.bandwidth
-    worst = (
-        f" {left.worst} has least, with {left.worst_percent}%." if left.worst_percent < left.percent else ""
-    )
-    caution = (
-        " Fixed routes can carry less: `ibgen simulate --change` measures it." if left.percent < 100 else ""
-    )
-    yield f"Bandwidth left: {left.percent}%.{worst}{caution}"
+    yield _bandwidth_note(review, step)
     if neighbors := work.neighbors(step):
         ports = listed((":".join(link.a) for link in neighbors), _NAMES_SHOWN)
         yield f"Also drops {counted(len(neighbors), 'twin-cage neighbor')}: {ports}."
 
 
+def _bandwidth_note(review: Review, step: Step) -> str:
+    left, promised = step.bandwidth, review.promises.percents.get(step.number)
+    cabled = f"{left.percent}% is cabled"
+    if left.worst_percent < left.percent:
+        cabled += f", and {left.worst} has least, with {left.worst_percent}%"
+    if promised is None:
+        unknown = f"Bandwidth left: not known, as {review.promises.obstacle}."
+        return f"{unknown} {cabled}. Routes can carry much less: `ibgen simulate --change` measures it."
+    if promised == left.worst_percent == 100:
+        return "Bandwidth left: 100%."
+    return f"Bandwidth left: {promised}% on fixed routes. {cabled}."
+
+
 def _closing_notes(review: Review) -> Iterator[str]:
     work = review.work
-    if not review.change.is_repair and (review.change.links or review.settings or review.change.renamed):
+    if not review.change.is_repair and (
+        review.change.links or review.settings or review.addresses or review.change.renamed
+    ):
         yield "Run `ibgen build`, and install the new host and scheduler files."
     if review.change.is_repair:
         yield "Mark the faulty part, and keep it out of stock."

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from ibgen.model.plan import Plan
+from ibgen.model.wiring import PortName
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -24,5 +25,16 @@ class Stage:
     working: frozenset[str]
     #: Those that the step names for draining.
     offline: frozenset[str]
-    #: The work order's bandwidth left, in the middle of a step.
-    promised_percent: int | None
+    #: The ports that it cuts off from the rest, of hosts that keep others.
+    stranded: frozenset[PortName]
+    #: The share of the line rate that is up, in the middle of a step.
+    cabled_percent: int | None
+
+    def is_served(self, port: PortName) -> bool:
+        """Whether the work order counts on routes to this host port, if it has a link."""
+        return port.device not in self.offline and port not in self.stranded
+
+    def is_busy(self, port: PortName) -> bool:
+        """Whether its flows count in what the routes carry."""
+        is_node = self.cabled.hosts[port.device].role == "node"
+        return is_node and port.device in self.working and self.is_served(port)

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from ibgen.model.plan import Plan
 from ibgen.model.stages import Stage
+from ibgen.model.wiring import PortName
 from ibgen.model.words import counted, listed
 from ibgen.outputs._ibsim import Net, build_net, limits, net_text
 from ibgen.outputs.opensm.setup import Setup, setups
@@ -32,6 +33,9 @@ class Boot:
     credit_loops: int = 0
     #: The flows on the busiest link when every working node sends to every other.
     busiest_flows: int = 0
+    #: The share of the line rate that is up, in the middle of a step.
+    cabled_percent: int | None = None
+    #: What the work order says that the routes carry.
     promised_percent: int | None = None
     #: The busiest link before or after the change, whichever is busier, as a share of this one.
     carried_percent: int | None = None
@@ -39,8 +43,11 @@ class Boot:
     notes: list[str] = field(default_factory=list)
 
 
-def simulate_change(stages: Iterable[Stage], trial: Trial) -> list[Boot]:
-    """The boots of one fabric. The first stage, the fabric as issued, only serves as a measure."""
+def simulate_change(stages: Iterable[Stage], promised: Mapping[int, int], trial: Trial) -> list[Boot]:
+    """The boots of one fabric. The first stage, the fabric as issued, only serves as a measure.
+
+    `promised` has the percent that the work order promises, by step.
+    """
     boots = []
     for stage in stages:
         boots.append(boot := _boot(stage, stage.loaded, trial))
@@ -53,8 +60,16 @@ def simulate_change(stages: Iterable[Stage], trial: Trial) -> list[Boot]:
                 )
     usual = max(boots[0].busiest_flows, boots[-1].busiest_flows)
     for boot in boots:
-        if boot.engine:
-            boot.carried_percent = min(100, 100 * usual // boot.busiest_flows) if boot.busiest_flows else 100
+        boot.promised_percent = promised.get(boot.step)
+        if not boot.engine:
+            continue
+        boot.carried_percent = min(100, 100 * usual // boot.busiest_flows) if boot.busiest_flows else 100
+        if boot.carried_percent < (boot.promised_percent or 0):
+            boot.faults.append(
+                f"the routes carry {boot.carried_percent}%, and the work order promises"
+                f" {boot.promised_percent}%: the busiest link has {boot.busiest_flows:,} flows,"
+                f" and otherwise {usual:,}"
+            )
     return boots[1:]
 
 
@@ -71,13 +86,14 @@ def _unknown_roots(stage: Stage) -> list[str]:
 
 def _boot(stage: Stage, files: Plan, trial: Trial) -> Boot:
     boot = Boot(
-        step=stage.step, fabric=stage.fabric, moment=stage.moment, promised_percent=stage.promised_percent
+        step=stage.step, fabric=stage.fabric, moment=stage.moment, cabled_percent=stage.cabled_percent
     )
     net = build_net(stage.cabled, stage.fabric, single_ports=True)
-    ports = {key: place for key, place in net.places.items() if key[1] and key[0] not in stage.offline}
+    ports = {key: place for key, place in net.places.items() if key[1] and stage.is_served(PortName(*key))}
     owed = {key: place for key, place in ports.items() if key[0] in stage.working}
     managers = _managers(_setups(files, stage.fabric), net, owed or ports)
-    setup, home = next(managers, (None, None))
+    # A manager that the step cuts off cannot route the rest, so a standby does.
+    setup, home = min(managers, key=lambda pair: pair[1] not in ports.values(), default=(None, None))
     if not (setup and home):
         if owed:
             boot.unreachable_pairs = len(owed) * (len(owed) - 1)
@@ -118,10 +134,7 @@ def _judge(
     if not log.up:
         raise Stopped("the subnet did not come up")
     routes = Routes(net.nodes, dumps.read_tables(folder), dumps.read_discovered(folder).lids)
-    hosts = stage.cabled.hosts
-    idle = {
-        place for (name, _), place in ports.items() if name not in stage.working or hosts[name].role != "node"
-    }
+    idle = {place for key, place in ports.items() if not stage.is_busy(PortName(*key))}
     survey = routes.survey(list(ports.values()), idle, manager.setup.fabric.subnet.lmc)
     boot.engine, boot.busiest_flows = log.engine, survey.all_to_all.flows
     boot.unreachable_pairs = survey.unreachable_pairs

@@ -1,7 +1,7 @@
 """Turn a manager's folder into a copy that stock OpenSM can boot inside a scratch folder."""
 
 import re
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
@@ -9,6 +9,7 @@ from ibgen.inventory.subnet.options import STOCK_KEYS
 from ibgen.model.subnet import RATE_CODES, STOCK_TOP_GBPS
 from ibgen.model.words import listed
 from ibgen.outputs.opensm.conf import FILES
+from ibgen.outputs.opensm.routing import stock_engines
 from ibgen.outputs.opensm.setup import Setup
 
 #: Every key of stock OpenSM that names a file to read.
@@ -57,7 +58,6 @@ _FORCED = {
     "transaction_timeout": "5000",
     "long_transaction_timeout": "10000",
 }
-_STAND_INS = {"ar_updn": "updn", "ar_ftree": "ftree", "ar_minhop": "minhop", "dfp": "", "dfp2": ""}
 _NULL = "(null)"
 _TOO_FAST = b"rate=%d" % RATE_CODES[800]
 
@@ -73,11 +73,6 @@ class Staged:
     engines: tuple[str, ...]
     replaced: tuple[str, ...]
     faults: tuple[str, ...]
-
-
-def _stock_engines(engines: Sequence[str]) -> tuple[str, ...]:
-    found = [stock for engine in engines if (stock := _STAND_INS.get(engine, engine))]
-    return tuple(dict.fromkeys(found if set(found) - {"no_fallback"} else ["updn", *found]))
 
 
 def stage(setup: Setup, files: Mapping[str, bytes], folder: Path, other_planes: Collection[int]) -> Staged:
@@ -112,13 +107,13 @@ def stage(setup: Setup, files: Mapping[str, bytes], folder: Path, other_planes: 
                 faults.append(f"`{key}` names {value}, which the folder of {setup.folder} does not put there")
             lines.append(f"{key} {key}")
         elif key == "routing_engine" and nvidia:
-            lines.append(f"{key} {','.join(_stock_engines(re.split('[, ]+', value)))}")
+            lines.append(f"{key} {','.join(stock_engines(re.split('[, ]+', value)))}")
         elif key not in _FORCED:
             lines.append(f"{key} {value}"[:1000])
     lines += [f"{key} {value}" for key, value in _FORCED.items()]
     (folder / "opensm.conf").write_text("".join(f"{line}\n" for line in lines), "utf-8")
     planned = setup.routing.engines
-    engines = _stock_engines(planned)
+    engines = stock_engines(planned)
     replaced += [f"NVIDIA's engine {planned[0]} ran as {engines[0]}"] if engines[0] != planned[0] else []
     replaced += [f"NVIDIA's settings {listed(dropped, 40)} were left out"] if dropped else []
     return Staged(folder, options, named, engines, tuple(replaced), tuple(faults))

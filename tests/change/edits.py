@@ -192,6 +192,18 @@ def _printing(random, data, lock):
     data["site"]["bundles"] = {"max_cables": random.randint(30, 40)}
 
 
+def _numbers(random, data, lock):
+    data["labels"] = {"number": f"N{random.randint(1, 99)}-{{sequence:04}}"}
+
+
+def _wording(random, data, lock):
+    data["labels"] = {"extra_lines": [f"Job {random.randint(1, 99)}"]}
+
+
+def _addresses(random, data, lock):
+    _fabric(data)["addresses"] = {"pool": "10.200.0.0/16"}
+
+
 _EDITS = (
     *(_grow, _retire, _dead_port) * 2,
     *(_absent, _rename, _re_rack, _spines, _medium, _panels, _switch_model, _uplinks, _adapters),
@@ -216,6 +228,9 @@ SINGLE_EDITS = (
     (_routing, "routing"),
     (_partition, "partitions.red"),
     (_substitute, "is ordered as OTHER-MAKE"),
+    (_numbers, "cable number"),
+    (_wording, "label pattern"),
+    (_addresses, "IPoIB address"),
     (_price, ""),
     (_printing, ""),
 )

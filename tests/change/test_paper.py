@@ -6,6 +6,7 @@ import pytest
 import yaml
 
 from ibgen.change.documents import change_files, review_text
+from ibgen.change.work_order import work_order_markdown
 from ibgen.diagnostics import InputError
 from tests.change.support import SMALL, changed, edited, issue, issued, review_of, servers
 from tests.support import csv_rows, run, write_inventory
@@ -76,3 +77,18 @@ def test_a_plan_that_is_not_built_is_revised_without_outage_or_work(tmp_path):
     assert run("lock", path, "--not-built", "-o", tmp_path / "change").exit_code == 0
     assert [found.parent.name[:4] for found in tmp_path.rglob("work-order.csv")] == ["0001"]
     assert run("diff", path).exit_code == 0
+
+
+def test_new_cable_numbers_are_new_labels_and_nothing_else():
+    numbered = edited(SMALL, labels={"number": "IB-{sequence:03}"}, project={"purchase_order": "PO 7"})
+    review = changed(SMALL, numbered)
+    assert review.headline == "24 cable numbers changed, no issued cable touched"
+    assert list(review.concerns) == ["any"]
+    assert len(review.change.labeled) == 24
+    assert {(row.verb, row.number) for row in review.work.actions} == {
+        ("relabel", f"IB-{number:03}") for number in range(1, 25)
+    }
+    text = work_order_markdown(review)
+    assert "Step 1: Relabel 24 cables" in text and "Purchase order: PO 7." in text
+    fewer = changed(numbered, edited(numbered, nodes__cpu__absent="c002"))
+    assert all(row.number for row in fewer.work.actions if row.verb == "remove")

@@ -93,6 +93,21 @@ def test_leaves_and_spines_are_replaced_one_at_a_time():
     assert review.work.supplies.to_order == {"MQM9790-NS2F": 4}
 
 
+@pytest.mark.parametrize("edit", ["generation", "racks"])
+def test_switches_that_also_change_cables_or_racks_go_one_at_a_time(edit):
+    before = servers(12, leaf={"model": "qm8700", "down": 4, "up": 4}, spine={"count": 2})
+    switches = [*(f"compute-leaf-00{n}" for n in "123"), "compute-spine-p01-01", "compute-spine-p01-02"]
+    if edit == "racks":
+        after = edited(before, devices={name: {"rack": "X1", "u": u} for u, name in enumerate(switches, 1)})
+    else:
+        after = edited(before, fabrics__compute__leaf__model="qm9700", nodes__cpu__adapters__model="cx7-osfp")
+    review = changed(before, after)
+    handled = [[item.name for item in step.devices] for step in review.work.steps[1:]]
+    assert handled == [[switches[n]] for n in (3, 0, 1, 2, 4)]
+    assert [len(step.offline) for step in review.work.steps] == [0, 0, 4, 12, 4, 0]
+    assert any("the fabric is in two parts" in note for note in review.notes)
+
+
 def test_growth_through_a_cross_connect():
     panels = {"leaf-spine": {"via": "B4"}}
     review = changed(*(hall(n, spines=n // 2, panels=panels, media=["single-mode"]) for n in (4, 8)))

@@ -89,16 +89,20 @@ def test_a_host_without_a_guid_is_in_no_tenant(tmp_path):
 @pytest.mark.parametrize(
     ("inventory", "early", "final"),
     [
-        (tree(managers=""), "ftree,dnup", "ftree,updn"),
-        (tree(managers="", manager={"lmc": 1}), "dnup", "updn"),
-        (tree(managers="", leaf={**WIDE, "count": 4}), "dnup", "ftree,updn"),
-        (tree(managers="", manager={"flavor": "nvidia"}), "ar_updn,updn,dnup", "ar_updn,updn"),
+        (tree(managers=""), "ftree,dnup", "ftree,updn,dnup"),
+        (tree(managers="", manager={"lmc": 1}), "dnup", "updn,dnup"),
+        (tree(managers="", leaf={**WIDE, "count": 4}), "dnup", "ftree,updn,dnup"),
+        (tree(managers="", manager={"flavor": "nvidia"}), "ar_updn,updn,dnup", "ar_updn,updn,dnup"),
         (
             tree(managers="", manager={"flavor": "nvidia", "adaptive_routing": False}),
             "ftree,dnup",
-            "ftree,updn",
+            "ftree,updn,dnup",
         ),
-        (tree(managers="", leaf={**WIDE, "count": 4}, manager={"flavor": "nvidia"}), "dnup", "ar_updn,updn"),
+        (
+            tree(managers="", leaf={**WIDE, "count": 4}, manager={"flavor": "nvidia"}),
+            "dnup",
+            "ar_updn,updn,dnup",
+        ),
         (tree(managers="", manager={"embedded": True}), "minhop", "ftree,minhop"),
         (tree(managers="", manager={"routing": "updn, nue"}), "updn,nue", "updn,nue"),
         (tree(managers="", leaf={"model": "qm8700"}, spine=None), "minhop", "minhop"),

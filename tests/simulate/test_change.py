@@ -23,14 +23,38 @@ def test_every_step_of_a_growth_passes(tmp_path):
     assert result.exit_code == 0, steps
     assert [(step["passed"], step["unreachable_pairs"]) for step in steps] == [(True, 0)] * 4
     middle = steps[1]["boots"][0]
-    assert (middle["promised_percent"], middle["carried_percent"]) == (50, 50)
+    assert [middle[f"{word}_percent"] for word in ("cabled", "promised", "carried")] == [50, 50, 50]
+
+
+def test_fixed_routes_carry_what_is_promised_and_a_step_fails_on_the_cabled_share():
+    leaf = {"model": "qm9700", "down": 4, "up": 4}
+    before = servers(8, "cx7-osfp", leaf=leaf, spine={"count": 2})
+    review = review_of(
+        edited(before, devices={"compute-leaf-001": {"dead": ["32/2"]}}), issue(review_of(before))
+    )
+    (move,) = (step for step in review.work.steps if step.links)
+    assert (move.bandwidth.percent, review.promises.percents[move.number]) == (75, 50)
+    trial = Trial(programs=find_programs(review.change.plan.where), limit_s=60)
+    boots = simulate_change(stages(review.work, "compute"), {move.number: 75}, trial)
+    (failed,) = (boot for boot in boots if boot.faults)
+    assert failed.faults[0].startswith("the routes carry 50%, and the work order promises 75%")
+
+
+def test_the_subnet_stays_up_on_files_whose_roots_are_not_cabled_yet(tmp_path):
+    before = servers(2, "cx7-osfp", leaf={"model": "qm9700", "down": 2, "up": 2})
+    issued(tmp_path, before)
+    result = run(
+        "simulate", write_inventory(tmp_path, edited(before, nodes__cpu__names="c[001-004]")), "--change"
+    )
+    assert result.exit_code == 0, result.stdout
+    assert "when cabled: dnup" in result.stdout
 
 
 def test_an_order_that_loads_the_files_last_fails():
     work = review_of(GROWN, issue(review_of(BEFORE))).work
     work = replace(work, actions=[row for row in work.actions if row.verb != "load" or row.closing])
     trial = Trial(programs=find_programs(work.change.plan.where), limit_s=60)
-    boots = simulate_change(stages(work, "compute"), trial)
+    boots = simulate_change(stages(work, "compute"), {}, trial)
     failed = [boot for boot in boots if boot.faults]
     assert failed[0].step == 2
     assert failed[0].faults[0].startswith("the files in force lack compute-spine-p01-02")

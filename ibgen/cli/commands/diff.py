@@ -37,27 +37,26 @@ def command(
     output: Path | None,
 ) -> None:
     """Review what the inventory changes against the issued plan."""
-    from ibgen.change.baseline import review_inventory
+    from ibgen.change.api import diff, review_behind
     from ibgen.change.documents import change_files, review_text, write_change
-    from ibgen.change.review import review_data
     from ibgen.inventory.loader import load_inventory
     from ibgen.rendering.files import json_text
 
     if as_json and markdown:
         raise click.UsageError("Choose --json or --markdown, not both.")
     with working(f"Planning {inventory.name}"):
-        review = review_inventory(load_inventory(inventory), against, built=not not_built)
+        result = diff(load_inventory(inventory), against, built=not not_built)
+    review = review_behind(result)
     print_warnings(review.change.plan)
-    if against is not None and not review.against:
+    if against is not None and not result.against:
         click.echo(f"{inventory}:1: warning: {against} has no lock for it, so all counts as new", err=True)
-    with working("Ordering the work"):
-        text = json_text(review_data(review)) if as_json else review_text(review, markdown, everything)
+    text = json_text(result.as_dict()) if as_json else review_text(review, markdown, everything)
     if output:
         files = made(change_files(review))
         write_change(output, files)
         click.echo(f"Wrote {len(files)} files to {output}.", err=True)
     click.echo(text, nl=False)
-    if failed := [concern for concern in fail_on if concern in review.concerns]:
+    if failed := [concern for concern in fail_on if concern in result.concerns]:
         if failed[0] != "any":
-            click.echo(f"Failed --fail-on {failed[0]}: {review.concerns[failed[0]]}.", err=True)
+            click.echo(f"Failed --fail-on {failed[0]}: {result.concerns[failed[0]]}.", err=True)
         click.get_current_context().exit(1)

@@ -6,6 +6,8 @@ from pathlib import Path
 import click
 
 from ibgen.cli.common import PATH, inventory_argument, made, planned, working
+from ibgen.diagnostics import refusal
+from ibgen.model.notices import Where
 
 
 @click.command("lock")
@@ -14,8 +16,9 @@ from ibgen.cli.common import PATH, inventory_argument, made, planned, working
 @click.option(
     "--not-built", is_flag=True, help="The issued plan is not cabled yet: no outage, no work order."
 )
+@click.option("--upgrade", is_flag=True, help="Rewrite a lock of an older format, though nothing changes.")
 @click.option("-o", "--output", type=PATH, metavar="DIR", help="Also write the change's sheets and labels.")
-def command(inventory: Path, allow_moves: bool, not_built: bool, output: Path | None) -> None:
+def command(inventory: Path, allow_moves: bool, not_built: bool, upgrade: bool, output: Path | None) -> None:
     """Issue the plan: record it in a lock beside the inventory.
 
     Later plans keep the lock's ports, places, parts and cable ids. The work order of each change is kept in
@@ -23,7 +26,7 @@ def command(inventory: Path, allow_moves: bool, not_built: bool, output: Path | 
     """
     from ibgen.change.compare import compare
     from ibgen.change.documents import change_files, kept_files, write_change
-    from ibgen.change.issuing import prepare_issue, write_issue
+    from ibgen.change.issuing import prepare_issue, sequel, write_issue
     from ibgen.change.review import Review
     from ibgen.inventory.lock import lock_path
 
@@ -31,8 +34,13 @@ def command(inventory: Path, allow_moves: bool, not_built: bool, output: Path | 
     lock = lock_path(inventory)
     change = compare(plan, plan.lock, plan.renamed, plan.renamed_racks)
     review = Review(change, lock.name if plan.lock else "", built=not not_built)
-    if not review.change:
+    if upgrade and change and plan.lock:
+        hint = "Undo the edits and upgrade, or leave out --upgrade: issuing a change upgrades the lock too."
+        raise refusal(Where(str(lock)), f"not upgraded, as the plan differs: {review.headline}", hint)
+    if not change and not (upgrade and change.from_format_1):
         click.echo(f"{review.headline}. {lock} is up to date.")
+        if change.from_format_1:
+            click.echo(review.notes[-1])
         if output:
             click.echo("No change, so no files. `ibgen diff --against` gives an earlier one's.", err=True)
         return
@@ -41,9 +49,13 @@ def command(inventory: Path, allow_moves: bool, not_built: bool, output: Path | 
         click.echo("  Review it with `ibgen diff`. If the moves are wanted, add --allow-moves.", err=True)
         click.get_current_context().exit(1)
     with working("Ordering the work"):
-        issue = prepare_issue(review.change, inventory)
+        issue = prepare_issue(change, inventory, review.built and bool(change))
         stamped = replace(change, plan=replace(plan, stamp=issue.folder.name))
-        review = replace(review, change=stamped)
+        later = sequel(inventory, plan.lock, issue.folder.name) if not_built else ""
+        review = replace(review, change=stamped, sequel=later)
+        if not change:
+            upgraded = replace(stamped, from_format_1=False)
+            review = replace(review, change=upgraded, title="The lock is upgraded, and the plan is as issued")
         kept = {file.path: file.content() for file in kept_files(review)}
     files = made(change_files(review)) if output else {}
     write_issue(issue, kept, lambda: write_change(output, files) if output else None)
@@ -55,5 +67,10 @@ def command(inventory: Path, allow_moves: bool, not_built: bool, output: Path | 
             f"  If it only has a new name, undo this lock in git and add `renamed_from: {former}`.",
             err=True,
         )
+    if not change:
+        click.echo(f"Its stamp is now {issue.folder.name}. Earlier paper of this plan still holds.")
+        return
     click.echo(f"Issued {lock}. Its {'review' if not_built else 'work order'} is in {issue.folder}.")
+    if review.sequel:
+        click.echo(review.sequel)
     click.echo("Run `ibgen build` again, so that the pack is no longer marked as a draft.")

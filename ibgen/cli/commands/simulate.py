@@ -131,7 +131,7 @@ def _simulate_steps(review: "Review", fabrics: list[str], trial: "Trial", as_jso
     for name in fabrics:
         if review.work.steps:
             with working(f"Simulating the steps in {name}"):
-                boots += simulate_change(stages(review.work, name), trial)
+                boots += simulate_change(stages(review.work, name), review.promises.percents, trial)
     steps = []
     for step in review.work.steps:
         own = [boot for boot in boots if boot.step == step.number]

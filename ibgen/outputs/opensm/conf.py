@@ -31,6 +31,14 @@ def uses_qos(setup: Setup) -> bool:
     return bool(subnet.qos or subnet.adaptive_routing or subnet.sharp or lanes)
 
 
+def scatters(setup: Setup) -> bool:
+    """Whether chance decides among equal ports."""
+    three_tiers = any(switch.role == "core" for switch in setup.island.switches)
+    if written := setup.fabric.subnet.options.get("scatter_ports"):
+        return written != "0"
+    return three_tiers and setup.routing.engines[0] in ("ar_updn", "updn", "dnup")
+
+
 def lane_map(classes: Sequence[TrafficClass]) -> list[int]:
     """The virtual lane of each service level."""
     lanes = {level.sl: level.vl for level in classes}
@@ -78,9 +86,7 @@ def _manager(setup: Setup) -> list[Option]:
 
 def _tuning(setup: Setup) -> list[Option]:
     options = [Option("use_ucast_cache", "TRUE", "A host that reboots does not cause new routes.")]
-    engine = setup.routing.engines[0]
-    three_tiers = any(switch.role == "core" for switch in setup.island.switches)
-    if three_tiers and engine in ("ar_updn", "updn", "dnup"):
+    if scatters(setup):
         options.append(Option("scatter_ports", "8", "Spreads routes over equal paths; the number is a seed."))
     return options
 

@@ -1,5 +1,6 @@
 """Choose the routing engines, and the GUID lists that steer them."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ibgen.model.devices import Switch
@@ -7,6 +8,8 @@ from ibgen.model.plan import Fabric, Plan
 from ibgen.model.subnet import ROOTED_ENGINES
 from ibgen.model.wiring import Port
 from ibgen.outputs.opensm.shape import Island
+
+_STAND_INS = {"ar_updn": "updn", "ar_ftree": "ftree", "ar_minhop": "minhop", "dfp": "", "dfp2": ""}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -34,6 +37,12 @@ class Routing:
     @property
     def has_compute_nodes(self) -> bool:
         return self.has_order and self.has_roots and any(e.endswith("ftree") for e in self.engines)
+
+
+def stock_engines(engines: Sequence[str]) -> tuple[str, ...]:
+    """The engines of stock OpenSM that stand in for NVIDIA's."""
+    found = [stock for engine in engines if (stock := _STAND_INS.get(engine, engine))]
+    return tuple(dict.fromkeys(found if set(found) - {"no_fallback"} else ["updn", *found]))
 
 
 def has_guids(plan: Plan, switch: Switch) -> bool:
@@ -79,7 +88,9 @@ def _by_shape(fabric: Fabric, island: Island) -> tuple[list[str], list[str], str
         # route in silence. dnup ranks switches from the hosts up, so it needs no roots.
         guessing = [*adaptive, "updn"] if adaptive else ftree
         early = [*guessing, "dnup"] if island.is_regular else ["dnup"]
-        return [*(adaptive or ftree), *rooted], early, "The fabric is a tree."
+        # It also keeps the subnet up when a change loads the GUIDs of a new top tier before that is cabled.
+        final = dict.fromkeys((*(adaptive or ftree), *rooted, "dnup"))
+        return list(final), early, "The fabric is a tree."
     if ranking.shape == "dragonfly":
         own = ["dfp2"] if adaptive else []
         return [*own, *rooted], [*own, "dnup"], "The fabric is a Dragonfly+."
