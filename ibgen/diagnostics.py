@@ -1,24 +1,38 @@
 """Errors in a user's input, each with file, line, cause and fix."""
 
-import difflib
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from ibgen.model.notices import Where
 from ibgen.model.words import listed, printable
 
 _SHOWN = 50
+#: How alike a name must be to be offered, from 0 to 100.
+_LIKENESS = 70
+_MOST_OFFERED = 6
+
+#: A hint that takes a search is given as a function. It is called only if its error is shown.
+Hint = str | Callable[[], str]
 
 
 @dataclass(frozen=True, slots=True)
 class Problem:
     where: Where
     message: str
-    hint: str = ""
+    advice: Hint = field(default="", compare=False)
+
+    @property
+    def hint(self) -> str:
+        return self.advice() if callable(self.advice) else self.advice
 
     def __str__(self) -> str:
-        return f"{self.where}: {self.message}" + (f"\n  {self.hint}" if self.hint else "")
+        hint = self.hint
+        return f"{self.where}: {self.message}" + (f"\n  {hint}" if hint else "")
+
+    def __reduce__(self) -> tuple[type["Problem"], tuple[Where, str, str]]:
+        """A hint goes to another process as text."""
+        return Problem, (self.where, self.message, self.hint)
 
 
 class InputError(Exception):
@@ -39,7 +53,7 @@ class InternalError(RuntimeError):
     """ibgen found its own result unsound. Nothing in the input is to blame."""
 
 
-def refusal(where: Where, message: str, hint: str = "") -> InputError:
+def refusal(where: Where, message: str, hint: Hint = "") -> InputError:
     """An error with a single cause, to raise."""
     return InputError([Problem(where, message, hint)])
 
@@ -53,7 +67,7 @@ class Problems:
     def __len__(self) -> int:
         return len(self._found)
 
-    def add(self, where: Where, message: str, hint: str = "") -> None:
+    def add(self, where: Where, message: str, hint: Hint = "") -> None:
         self._found[Problem(where, message, hint)] = None
 
     @contextmanager
@@ -69,21 +83,42 @@ class Problems:
             raise InputError(sorted(self._found, key=lambda problem: problem.where))
 
 
-def closest(word: str, choices: Iterable[str]) -> str | None:
-    """The choice that `word` is most likely a typo of."""
+def nearest(word: str, choices: Iterable[str]) -> list[str]:
+    """What `word` is most likely a typo of. Of equally near choices, those that begin like it come first."""
+    if not word:
+        return []
+    from rapidfuzz import fuzz, process
+    from rapidfuzz.distance import Prefix
+
+    typed = word.lower()[:80]
     by_lower = {choice.lower(): choice for choice in choices}
-    matches = [lower for lower in by_lower if len(word) > 3 and lower.endswith(word.lower())]
+    matches = [lower for lower in by_lower if lower.endswith(typed)] if len(typed) > 3 else []
     if len(matches) != 1:
-        matches = difflib.get_close_matches(word.lower()[:80], by_lower, n=1, cutoff=0.7)
-    return by_lower[matches[0]] if matches else None
+        scored = process.extract(typed, list(by_lower), scorer=fuzz.ratio, score_cutoff=_LIKENESS, limit=None)
+        matches = [lower for lower, score, _ in scored if score == scored[0][1]]
+        matches.sort(key=lambda lower: (-Prefix.similarity(typed, lower), lower))
+    return [by_lower[lower] for lower in matches]
+
+
+def closest(word: str, choices: Iterable[str]) -> str | None:
+    return next(iter(nearest(word, choices)), None)
+
+
+def did_you_mean(word: str, choices: Iterable[str]) -> str:
+    """Empty where no choice is near."""
+    matches = nearest(word, choices)
+    return f"Did you mean {listed(map(quoted, matches), _MOST_OFFERED, 'or')}?" if matches else ""
 
 
 def suggest(word: str, choices: Iterable[str]) -> str:
     """A hint for an unknown word: the likely typo, or what there is to choose from."""
     known = list(choices)
-    if match := closest(word, known):
-        return f"Did you mean `{match}`?"
-    return f"Choose from {listed(known, 16, 'or')}." if known else ""
+    return did_you_mean(word, known) or (f"Choose from {listed(known, 16, 'or')}." if known else "")
+
+
+def suggest_later(word: str, choices: Collection[str], pattern: str = "{}") -> Hint:
+    """`suggest`, for an error that a file can hold thousands of times. `pattern` puts it in a longer hint."""
+    return lambda: pattern.format(suggest(word, choices)).strip()
 
 
 def quoted(text: object) -> str:

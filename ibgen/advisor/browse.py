@@ -6,7 +6,7 @@ from dataclasses import fields, is_dataclass
 from typing import Any, NamedTuple, TypeVar
 
 from ibgen.advisor.request import ChoiceError
-from ibgen.diagnostics import closest, quoted
+from ibgen.diagnostics import did_you_mean, quoted
 from ibgen.model.hardware import CageType, Catalog, Speed
 from ibgen.model.words import figure, listed, printable
 from ibgen.rendering.columns import aligned
@@ -24,6 +24,10 @@ def _lengths(entry: Any) -> str:
     return f"{'-'.join(ends)} m"
 
 
+def _times(count: int, text: str) -> str:
+    return f"{count} x {text}" if count > 1 else text
+
+
 def _ports(ports: Sequence[Any]) -> str:
     return f"{len(ports)} {ports[0].speeds[0].name}" if ports else "-"
 
@@ -38,7 +42,7 @@ _FIBER: Mapping[str, Callable[[Any], object]] = {
 _COLUMNS: Mapping[str, Mapping[str, Callable[[Any], object]]] = {
     "switches": {
         "Title": lambda e: e.title,
-        "Ports": lambda e: f"{len(e.letters)} x " * (len(e.letters) > 1) + f"{e.ports} {e.speeds[0].name}",
+        "Ports": lambda e: _times(len(e.letters), f"{e.ports} {e.speeds[0].name}"),
         "Cages": lambda e: e.cage_type.title,
         "U": lambda e: e.units,
         "Typical W": lambda e: e.power_typical_w,
@@ -60,7 +64,7 @@ _COLUMNS: Mapping[str, Mapping[str, Callable[[Any], object]]] = {
     },
     "cables": {
         "Medium": lambda e: e.medium,
-        "Ends": lambda e: f"{e.head} to " + f"{e.legs} x " * (e.legs > 1) + e.tail,
+        "Ends": lambda e: f"{e.head} to {_times(e.legs, e.tail)}",
         "Speed": lambda e: e.speeds[0].name,
         "Lengths": _lengths,
     },
@@ -106,10 +110,7 @@ def find(catalog: Catalog, word: str) -> list[Found]:
         return by_word[key]
     if key in catalog.refused:
         raise ChoiceError("NAME", f"{quoted(word)} is {_cell(catalog.refused[key])}.")
-    match = closest(word, [*SECTIONS, *by_word])
-    hint = (
-        f"Did you mean {quoted(match)}?" if match else f"The sections are {listed(SECTIONS, len(SECTIONS))}."
-    )
+    hint = did_you_mean(word, [*SECTIONS, *by_word]) or f"The sections are {listed(SECTIONS, len(SECTIONS))}."
     raise ChoiceError("NAME", f"the catalog has no {quoted(word)}. {hint}")
 
 
@@ -132,7 +133,11 @@ def catalog_text(found: Sequence[Found], prices: Mapping[str, float]) -> str:
 def _list(section: str, entries: Sequence[Any]) -> str:
     columns = _COLUMNS[section]
     rows = [
-        [entry.name, *(_cell(column(entry)) for column in columns.values()), "assumed" * entry.assumed]
+        [
+            entry.name,
+            *(_cell(column(entry)) for column in columns.values()),
+            "assumed" if entry.assumed else "",
+        ]
         for entry in entries
     ]
     table = aligned([["Name", *columns, ""], *rows])

@@ -5,10 +5,11 @@ A management port serves where no data port can.
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 from ibgen.cabling.allocation import Allocation, B
 from ibgen.cabling.cages import Cages, Use
-from ibgen.diagnostics import InputError, refusal
+from ibgen.diagnostics import InputError, Problem
 from ibgen.inventory.spec import Inventory
 from ibgen.model.grouping import grouped
 from ibgen.model.hardware import Socket
@@ -16,6 +17,17 @@ from ibgen.model.wiring import PortName
 from ibgen.model.words import listed
 from ibgen.reading.hostrange import fold
 from ibgen.topology.design import Berth, is_split
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class NoManagerPort(Problem):
+    """No leaf of this fabric has a port left for a manager."""
+
+    fabric: str
+    #: Only a management port could serve it.
+    management: bool = False
+    #: The nodes whose absence would make room.
+    displaced: tuple[str, ...] = ()
 
 
 def seat_managers(state: Allocation, indexes: Sequence[int], inventory: Inventory) -> None:
@@ -85,7 +97,7 @@ def _no_port(state: Allocation, index: int, inventory: Inventory) -> InputError:
     if berth.management:
         message = f"no leaf of `{fabric}` has a free management port for the manager {wire.a}"
         hint = "Each leaf has one, and the data ports lack the manager's speed. Use fewer managers or ports."
-        return refusal(where, message, hint)
+        return InputError([NoManagerPort(where, message, hint, fabric=fabric, management=True)])
     hint = "A manager never hangs on a spine. Make a node `absent`, so that managers can take its ports"
     hosts = [inventory.hosts[node] for node in _nodes_to_displace(state, use, built, wanted)]
     edits = []
@@ -98,7 +110,8 @@ def _no_port(state: Allocation, index: int, inventory: Inventory) -> InputError:
     if any("[" in edit or "," in edit for edit in edits):
         hint += ". Inside `{}`, put a range in quotes"
     message = f"no leaf of `{fabric}` has a free {berth.speed.name} port for the manager {wire.a}"
-    return refusal(where, message, f"{hint}.")
+    displaced = tuple(host.name for host in hosts)
+    return InputError([NoManagerPort(where, message, f"{hint}.", fabric=fabric, displaced=displaced)])
 
 
 def _nodes_to_displace(state: Allocation, use: Use, built: Sequence[Cages], wanted: int) -> list[str]:

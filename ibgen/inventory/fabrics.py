@@ -6,7 +6,7 @@ from itertools import cycle
 from pathlib import Path
 
 from ibgen.catalog.entries import look_up
-from ibgen.diagnostics import InputError, Problems, quoted, refusal, suggest
+from ibgen.diagnostics import InputError, Problems, quoted, refusal, suggest, suggest_later
 from ibgen.inventory.leaves import read_leaves
 from ibgen.inventory.limits import check_size
 from ibgen.inventory.pins import read_pins
@@ -144,7 +144,7 @@ def _sides(value: Value, nodes: Value, claimed: dict[tuple[str, bool], str]) -> 
             raise InputError([])
         if group not in groups or side not in ("", "compute", "storage"):
             choices = [*groups, *(f"{group}.storage" for group in groups)]
-            raise refusal(where, f"there is no node group {quoted(text)}", suggest(text, choices))
+            raise refusal(where, f"there is no node group {quoted(text)}", suggest_later(text, choices))
         key = (group, side == "storage")
         if key in sides or (key in claimed and not explicit):
             other = quoted(claimed.get(key, value.path[-1]))

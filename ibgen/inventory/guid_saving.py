@@ -1,5 +1,6 @@
 """Add to the GUID sheet, and lose nothing that it holds."""
 
+import codecs
 import csv
 import io
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -133,7 +134,9 @@ def _edited_csv(data: bytes, name: str, rows: Sequence[Row], edits: _Edits) -> b
         lines[line - 1 : line - 1 + reader.line_num] = [buffer.getvalue()[:-1]]
     text = "".join(f"{line}\n" for line in lines)
     # In its own encoding, a sheet of any one-byte code page keeps its notes as they were.
-    return text.replace("\n", "\r\n" if b"\r" in data else "\n").encode(encoding_of(data))
+    mark = codecs.BOM_UTF8 if data.startswith(codecs.BOM_UTF8) else b""
+    encoding = encoding_of(data).replace("ascii", "utf_8")
+    return mark + text.replace("\n", "\r\n" if b"\r" in data else "\n").encode(encoding)
 
 
 def _empty_workbook(path: Path) -> bytes:

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
-from ibgen.diagnostics import Problems, quoted, refusal, suggest
+from ibgen.diagnostics import Problems, quoted, refusal, suggest_later
 from ibgen.inventory.ports import host_port
 from ibgen.model.notices import Where
 from ibgen.model.plan import Plan
@@ -19,8 +19,6 @@ COLUMNS = ("device", "port", "guid")
 _GROUPED = re.compile(r"[0-9a-f]{4}([:. -][0-9a-f]{4}){3}|[0-9a-f]{2}([:. -][0-9a-f]{2}){7}")
 _SCIENTIFIC = re.compile(r"[0-9]+([.,][0-9]+)?e\+[0-9]+|[0-9]+[.,][0-9]+e[0-9]+|[0-9]{9,}[.,]0+")
 _AS_TEXT = "Type it again starting with 0x, which a spreadsheet leaves alone."
-#: Suggestions cost time in proportion to the plan, and only so many errors are shown.
-_SUGGESTIONS = 50
 
 GuidKey = tuple[str, str, int]
 
@@ -32,12 +30,21 @@ def read_guids(path: Path, named_at: Where | None = None) -> Guids:
     problems = Problems()
     found = []
     rows = parse_rows(read_bytes(path, named_at=named_at), str(path))
-    for row, columns in records(rows, str(path), COLUMNS, ["plane"]) if rows else ():
+    if not rows:
+        return Guids()
+    for row, columns in records(rows, str(path), COLUMNS, ["plane"], _adapter_guid):
         if row.cell(columns["guid"]):
             with problems.collect():
                 found.append(_guid_row(row, columns))
     problems.raise_any()
     return Guids(tuple(found))
+
+
+def _adapter_guid(row: Row) -> int | None:
+    """The GUID of a row that names an HCA. A list of spares names none."""
+    if not any(cell.lower().startswith("mlx5_") for cell in row.cells):
+        return None
+    return next(filter(None, (parsed_guid(row, column) for column in range(len(row.cells)))), None)
 
 
 def checked_guids(plan: Plan) -> Guids:
@@ -48,7 +55,7 @@ def checked_guids(plan: Plan) -> Guids:
     by_guid: dict[int, GuidRow] = {}
     for written in plan.guids.rows:
         with problems.collect():
-            row = names.resolved(written, len(problems) < _SUGGESTIONS)
+            row = names.resolved(written)
             first = by_key.setdefault((row.device, row.port, row.plane), row)
             if first.guid != row.guid:
                 hint = f"The first is in cell {first.cell}. Keep the one that is installed."
@@ -112,7 +119,8 @@ def parsed_guid(row: Row, column: int) -> int | None:
 
 
 def _title(row: GuidRow) -> str:
-    return f"{row.device}{':' * bool(row.port)}{row.port}" + f" plane {row.plane}" * bool(row.plane)
+    name = f"{row.device}:{row.port}" if row.port else row.device
+    return f"{name} plane {row.plane}" if row.plane else name
 
 
 class PlanNames:
@@ -120,18 +128,17 @@ class PlanNames:
 
     def __init__(self, plan: Plan) -> None:
         self._plan = plan
-        self._known = [*plan.hosts, *plan.switches, *plan.spots, *(device for device, _ in plan.later)]
-        self._known += [device for device, _ in plan.later.values()]
+        later = (device for device, _ in (*plan.later, *plan.later.values()))
+        self._known = dict.fromkeys([*plan.hosts, *plan.switches, *plan.spots, *later])
         self._by_lower = {old.lower(): new for new, old in plan.renamed.items()}
         self._by_lower |= {name.lower(): name for name in self._known}
         self._most_planes = max((switch.model.planes for switch in plan.switches.values()), default=1)
 
-    def resolved(self, row: GuidRow, with_suggestion: bool = False) -> GuidRow:
+    def resolved(self, row: GuidRow) -> GuidRow:
         plan = self._plan
         device = self._by_lower.get(row.device.lower())
         if device is None:
-            guess = suggest(row.device, dict.fromkeys(self._known)) if with_suggestion else ""
-            hint = f"{guess} To keep a row for a spare, start it with #.".strip()
+            hint = suggest_later(row.device, self._known, "{} To keep a row for a spare, start it with #.")
             raise refusal(row.where, f"the plan has no host or switch {quoted(row.device)}", hint)
         port, planes = row.port, self._most_planes
         if device in plan.switches:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import TypeVar
 
-from ibgen.diagnostics import quoted, refusal, suggest
+from ibgen.diagnostics import quoted, refusal, suggest, suggest_later
 from ibgen.model.hardware import Catalog
 from ibgen.model.names import NAME, NAME_RULE
 from ibgen.model.notices import Where
@@ -37,5 +37,5 @@ def find_model(value: Value, known: Mapping[str, T], kind: str, catalog: Catalog
         return known[key]
     if key in catalog.refused:
         raise refusal(where, f"{quoted(name)} is {catalog.refused[key]}", suggest("", known))
-    hint = f"{suggest(name, known)} A `catalog` file of your own can add one."
+    hint = suggest_later(name, known, "{} A `catalog` file of your own can add one.")
     raise refusal(where, f"the catalog has no {kind} {quoted(name)}", hint)

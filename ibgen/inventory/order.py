@@ -1,6 +1,6 @@
 """Read the `order` section."""
 
-from ibgen.diagnostics import closest, quoted
+from ibgen.diagnostics import did_you_mean, quoted
 from ibgen.model.hardware import Catalog
 from ibgen.model.notices import Notice
 from ibgen.model.order import PART_KINDS, OrderSettings, PartTerms
@@ -36,9 +36,9 @@ def unknown_parts(root: Value, order: OrderSettings, catalog: Catalog) -> tuple[
     written = {part.lower(): item.where for part, item in root["order"]["parts"].entries()}
     # A module's title holds its other part number.
     titled = next((m.name for m in catalog.modules.values() if unknown[0] in m.title.lower()), None)
-    meant = titled or closest(unknown[0], known.values())
+    guess = f"Did you mean `{titled}`?" if titled else did_you_mean(unknown[0], known.values())
     message = (
         f"prices or terms name no part of the catalog: {listed((quoted(p.upper()) for p in unknown), 4)}"
     )
-    hint = f"Did you mean `{meant}`?" if meant else "Use the numbers of order/order.csv."
+    hint = guess or "Use the numbers of order/order.csv."
     return (Notice("unknown-part", message, hint, "", written.get(unknown[0], root["catalog"].where)),)

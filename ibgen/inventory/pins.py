@@ -1,5 +1,6 @@
 """Read a fabric's `links`, from a list or a sheet."""
 
+import re
 from pathlib import Path
 
 from ibgen.diagnostics import Problems, quoted, refusal, suggest
@@ -8,13 +9,15 @@ from ibgen.model.hardware import Catalog
 from ibgen.model.notices import Where
 from ibgen.model.wiring import PortName
 from ibgen.reading.document import Value
-from ibgen.reading.tables import read_rows, records
+from ibgen.reading.tables import Row, read_rows, records
+
+_END = re.compile(r"[a-z][\w.-]*:[\w/]+")
 
 
 def read_pins(value: Value, folder: Path, catalog: Catalog, problems: Problems) -> tuple[Pin, ...]:
     if isinstance(value.data, str):
         path = folder / value.data
-        table = records(read_rows(path, value.where), str(path), ("a", "b"), ("speed",))
+        table = records(read_rows(path, value.where), str(path), ("a", "b"), ("speed",), _ends)
         rows = [
             (row.cell(at["a"]), row.cell(at["b"]), row.cell(at.get("speed", -1)), row.where)
             for row, at in table
@@ -30,6 +33,13 @@ def read_pins(value: Value, folder: Path, catalog: Catalog, problems: Problems) 
                 raise refusal(where, f"the catalog has no speed {quoted(speed)}", hint)
             pins.append(Pin(_end(a, where), _end(b, where), catalog.speeds.get(speed.lower()), where))
     return tuple(pins)
+
+
+def _ends(row: Row) -> frozenset[str] | None:
+    """The two ends of a row that reads like a link."""
+    cells = (cell.lower().replace(" ", "") for cell in row.cells)
+    ends = frozenset(filter(_END.fullmatch, cells))
+    return ends if len(ends) == 2 else None
 
 
 def _end(text: str, where: Where) -> PortName:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from ipaddress import IPv4Interface, IPv4Network
 
-from ibgen.diagnostics import Problems, quoted, refusal, suggest
+from ibgen.diagnostics import Problems, quoted, refusal, suggest_later
 from ibgen.inventory.spec import FabricSpec, Pool
 from ibgen.model.addresses import DEFAULT_PARTITION
 from ibgen.reading.document import Value
@@ -60,7 +60,9 @@ def _members(spec: FabricSpec, name: str, value: Value) -> list[str]:
         ipoib, hosts = tenants[name].ipoib, list(tenants[name].members)
     else:
         hint = (
-            "Its pool is `addresses.pool`." if name.lower() == DEFAULT_PARTITION else suggest(name, tenants)
+            "Its pool is `addresses.pool`."
+            if name.lower() == DEFAULT_PARTITION
+            else suggest_later(name, tenants)
         )
         raise refusal(value.where, f"this fabric has no tenant {quoted(name)}", hint)
     if ipoib is None:

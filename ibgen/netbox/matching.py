@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 
-from ibgen.diagnostics import Problems, quoted, refusal, suggest
+from ibgen.diagnostics import Problems, quoted, refusal, suggest, suggest_later
 from ibgen.model.exports import Alias
 from ibgen.model.grouping import grouped
 from ibgen.model.plan import Plan
@@ -105,7 +105,7 @@ def _check_aliases(aliases: Mapping[str, Alias], known: Collection[str], what: s
     owners: dict[str, str] = {}
     for name, alias in aliases.items():
         if name not in known:
-            problems.add(alias.where, f"the plan has no {what} {quoted(name)}", suggest(name, known))
+            problems.add(alias.where, f"the plan has no {what} {quoted(name)}", suggest_later(name, known))
         elif (other := owners.setdefault(alias.name.lower(), name)) != name:
             problems.add(alias.where, f"{name} and {other} are both {quoted(alias.name)}", "Correct one.")
     problems.raise_any()

@@ -5,7 +5,7 @@ import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from ibgen.diagnostics import Problems, quoted, refusal, suggest
+from ibgen.diagnostics import Problems, quoted, refusal, suggest, suggest_later
 from ibgen.model.devices import Host, Switch
 from ibgen.model.grouping import grouped
 from ibgen.model.hardware import HostPort, Socket
@@ -203,4 +203,4 @@ def _check_owners(plan: Plan, problems: Problems) -> None:
     for key, aliases in plan.exports.netbox.ports.items():
         if key not in known:
             message = f"the plan has no node group, model or device {quoted(key)}"
-            problems.add(aliases.where, message, suggest(key, known))
+            problems.add(aliases.where, message, suggest_later(key, known))

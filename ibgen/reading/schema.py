@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
-from ibgen.diagnostics import Problems, closest, quoted, suggest
+from ibgen.diagnostics import Hint, Problems, closest, quoted, suggest, suggest_later
 from ibgen.model.notices import Where
 from ibgen.model.words import listed
 from ibgen.reading.yamltree import KeyPath
@@ -107,7 +107,7 @@ class Checker:
         for key, value in data.items():
             if key not in known and others is False:
                 message = f"{quoted(key)} is not a key of {_title(path)}"
-                self._report((*path, key), message, suggest(key, known))
+                self._report((*path, key), message, suggest_later(key, known))
                 if (meant := closest(key, known)) and meant not in data:
                     self.spoiled.add((*path, meant))
             elif not key.isprintable():
@@ -130,7 +130,7 @@ class Checker:
                 meaning = self._resolved(schema.get("properties", {}).get(key, {})).get("description", "")
                 self._report((*path, key), f"{_title(path)} needs `{key}`", meaning)
 
-    def _report(self, path: KeyPath, message: str, hint: str) -> None:
+    def _report(self, path: KeyPath, message: str, hint: Hint) -> None:
         self.spoiled.add(path)
         self._problems.add(Where(self._name, line_of(self._lines, path)), message, hint)
 

@@ -5,7 +5,7 @@ import io
 import re
 import warnings
 import zipfile
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -84,16 +84,27 @@ def heading(cell: str) -> str:
 
 
 def records(
-    rows: Sequence[Row], name: str, required: Sequence[str], optional: Sequence[str] = ()
+    rows: Sequence[Row],
+    name: str,
+    required: Sequence[str],
+    optional: Sequence[str] = (),
+    entry: Callable[[Row], Hashable | None] = lambda row: None,
 ) -> Iterator[tuple[Row, Mapping[str, int]]]:
-    """The rows below a header, each with its columns by name. Titles and repeated headers are skipped."""
+    """The rows below a header, each with its columns by name. Titles and repeated headers are skipped.
+
+    `entry` tells what a row records, without the help of titles. A skipped row must record nothing new.
+    """
     columns: dict[str, int] = {}
     sheet = None
     headed: set[str] = set()
     nearly: dict[str, tuple[Row, str]] = {}
+    read: list[Row] = []
+    skipped: list[Row] = []
+    wanted = {heading(column): column for column in required}
     for row in rows:
         titles = [heading(cell) for cell in row.cells]
-        if all(heading(column) in titles for column in required):
+        missing = [column for title, column in wanted.items() if title not in titles]
+        if not missing:
             for column in (*required, *optional):
                 if titles.count(heading(column)) > 1:
                     raise refusal(row.where, f"two columns are headed `{column}`", "Rename or delete one.")
@@ -101,17 +112,36 @@ def records(
             sheet = row.sheet
             headed.add(sheet)
         elif row.sheet == sheet and not row.is_comment:
+            read.append(row)
             yield row, columns
-        elif row.sheet != sheet and len(missing := [c for c in required if heading(c) not in titles]) == 1:
-            nearly.setdefault(row.sheet, (row, missing[0]))
+        elif row.sheet != sheet:
+            skipped.append(row)
+            if len(missing) == 1:
+                nearly.setdefault(row.sheet, (row, missing[0]))
     for title, (row, column) in nearly.items():
         if columns and title not in headed and len(required) > 2:
             hint = "Give it the same titles as the other tabs, or remove it."
             raise refusal(row.where, f"the tab {quoted(title)} lacks the column `{column}`", hint)
     if not columns:
-        raise refusal(
-            Where(name), "no row holds the column titles", f"The sheet needs the columns {listed(required)}."
-        )
+        hint = f"The sheet needs the columns {listed(required)}. If it has them, save it as UTF-8."
+        raise refusal(Where(name), "no row holds the column titles", hint)
+    _check_skipped(skipped, read, required, entry)
+
+
+def _check_skipped(
+    skipped: Sequence[Row],
+    read: Sequence[Row],
+    required: Sequence[str],
+    entry: Callable[[Row], Hashable | None],
+) -> None:
+    unread = [(row, found) for row in skipped if not row.is_comment and (found := entry(row))]
+    known = set(map(entry, read)) if unread else set()
+    for row, found in unread:
+        if found not in known:
+            place = f"this row of the tab {quoted(row.sheet)}" if row.sheet else "this row"
+            message = f"{place} would be left out, since no row above it has the column titles"
+            hint = f"Add the titles {listed(map(quoted, required))}, or start the row with # as a note."
+            raise refusal(row.where, message, hint)
 
 
 def _csv_rows(text: str, name: str) -> list[Row]:

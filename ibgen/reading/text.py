@@ -1,10 +1,10 @@
 """Bytes to text, however an editor saved them."""
 
-import codecs
 import hashlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from math import inf
 from pathlib import Path
 
 from ibgen.diagnostics import refusal
@@ -12,14 +12,7 @@ from ibgen.model.notices import Where
 
 _MAX_FILE_BYTES = 64 * 2**20
 _READ: ContextVar[list[tuple[str, str]] | None] = ContextVar("read", default=None)
-
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF8, "utf-8-sig"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
+_ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
 
 
 def read_bytes(path: Path, limit_bytes: int = _MAX_FILE_BYTES, named_at: Where | None = None) -> bytes:
@@ -61,11 +54,10 @@ def decode(data: bytes, name: str) -> str:
             Where(name), "this is a workbook, archive or PDF, not text", "Check that it is the right file."
         )
     encoding = encoding_of(data)
-    try:
-        text = data.decode(encoding)
-    except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
-        raise refusal(Where(name, line), f"this is not {encoding} text", "Save the file as UTF-8.") from None
+    if not encoding:
+        message = "this is not text in UTF-8, UTF-16, UTF-32 or Windows-1252"
+        raise refusal(Where(name), message, "Save the file as UTF-8.")
+    text = data.decode(encoding)
     if "\0" in text:
         line = text.count("\n", 0, text.index("\0")) + 1
         raise refusal(
@@ -79,15 +71,9 @@ def read_text(path: Path, limit_bytes: int = _MAX_FILE_BYTES, named_at: Where | 
 
 
 def encoding_of(data: bytes) -> str:
-    if marked := next((encoding for mark, encoding in _MARKS if data.startswith(mark)), None):
-        return marked
-    start = data[:200]
-    if start[1::2].count(0) > len(start) // 4 and not start[::2].count(0):
-        return "utf-16-le"
-    if start[::2].count(0) > len(start) // 4 and not start[1::2].count(0):
-        return "utf-16-be"
-    try:
-        data.decode("utf-8")
-    except UnicodeDecodeError:
-        return "windows-1252"
-    return "utf-8"
+    """Empty where the bytes are text in none of the encodings."""
+    from charset_normalizer import from_bytes
+
+    # No threshold, since a sheet of GUIDs or a comment in another script looks like noise and is still text.
+    match = from_bytes(data, cp_isolation=_ENCODINGS, threshold=inf, preemptive_behaviour=False).best()
+    return match.encoding if match else ""

@@ -143,7 +143,8 @@ def _syntax_error(error: yaml.YAMLError, text: str, name: str) -> tuple[Where, s
     lines = text.rstrip("\n").split("\n")
     line = min(mark.line + 1, len(lines))
     source = lines[line - 1]
-    if "nesting depth" in getattr(error, "problem", ""):  # newer libyaml scans ahead, and gives up first
+    # Newer libyaml scans ahead and gives up first. Only the text of its error tells why.
+    if "nesting depth" in getattr(error, "problem", ""):
         return Where(name, line), _TOO_DEEP, ""
     context = getattr(error, "context_mark", None)
     if re.search(r"^(<{7}|={7}|>{7})", text, re.MULTILINE):

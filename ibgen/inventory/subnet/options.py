@@ -2,7 +2,7 @@
 
 import re
 
-from ibgen.diagnostics import Problems, closest, quoted, refusal
+from ibgen.diagnostics import Problems, did_you_mean, quoted, refusal
 from ibgen.reading.document import Value
 
 # The keys of OpenSM 3.3.23 that ibgen leaves to the user, by the kind of their value.
@@ -98,8 +98,7 @@ def _check_key(key: str, item: Value, flavor: str) -> None:
             item.where, f"`{key}` names a file, and the folder holds only those that ibgen writes", hint
         )
     if flavor == "upstream":
-        guess = closest(key, STOCK_KEYS)
-        hint = f"Did you mean `{guess}`?" if guess else "NVIDIA's keys need `flavor: nvidia`."
+        hint = did_you_mean(key, STOCK_KEYS) or "NVIDIA's keys need `flavor: nvidia`."
         raise refusal(item.where, f"stock OpenSM has no option {quoted(key)}", hint)
 
 

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
-from ibgen.diagnostics import Problems, quoted, refusal, suggest
+from ibgen.diagnostics import Problems, quoted, refusal, suggest_later
 from ibgen.inventory.spec import Attached
 from ibgen.model.subnet import DEFAULT_PKEY, STOCK_TOP_GBPS, Ipoib, Partition, TrafficClass, pkey_text
 from ibgen.model.words import listed
@@ -33,7 +33,7 @@ class Members:
         words = value.names()
         if unknown := [(word, where) for word, where in words if word.lower() not in self._by_word]:
             message = f"this fabric has no host or group {listed((quoted(w) for w, _ in unknown), 4, 'or')}"
-            raise refusal(unknown[0][1], message, suggest(unknown[0][0], self._by_word))
+            raise refusal(unknown[0][1], message, suggest_later(unknown[0][0], self._by_word))
         return tuple(dict.fromkeys(name for word, _ in words for name in self._by_word[word.lower()]))
 
 
@@ -134,7 +134,7 @@ def read_qos(
             for word in item["partitions"].each():
                 if word.data not in partitions:
                     message = f"this fabric has no partition {quoted(word.data)}"
-                    raise refusal(word.where, message, suggest(word.data, partitions))
+                    raise refusal(word.where, message, suggest_later(word.data, partitions))
             level = TrafficClass(
                 name=name,
                 sl=item.need("sl"),
