@@ -1,6 +1,6 @@
 """Errors in a user's input, each with file, line, cause and fix."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
@@ -125,3 +125,8 @@ def quoted(text: object) -> str:
     """A user's text in a message: in backticks, short, and without control characters."""
     clean = printable(str(text)[:81])
     return f"`{clean[:77]}...`" if len(clean) > 80 else f"`{clean}`"
+
+
+def quoted_list(words: Sequence[str], limit: int = 4, last: str = "and") -> str:
+    """The first few of a user's words, quoted, and a count of the rest."""
+    return listed([*map(quoted, words[: limit + 1]), *words[limit + 1 :]], limit, last)

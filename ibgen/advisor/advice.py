@@ -1,86 +1,198 @@
 """A comparison of designs, as text and as data."""
 
+from collections.abc import Iterator, Sequence
 from typing import Any
 
-from ibgen.advisor.designs import Comparison, Outcome
-from ibgen.advisor.request import Request
+from ibgen.advisor.designs import Shortlist
+from ibgen.advisor.references import SwitchCounts
+from ibgen.advisor.request import STORAGE_PORTS, STORAGE_UNITS, InitRequest
+from ibgen.advisor.shapes import Candidate
+from ibgen.advisor.trial import Offer, Quote
+from ibgen.advisor.writing import manager_for
 from ibgen.analysis import units
-from ibgen.model.words import printable
+from ibgen.model.words import counted, listed, printable
 from ibgen.rendering.columns import aligned
 from ibgen.rendering.templates import render_template
 
 _ETHERNET_BELOW_GPUS = 256
+_HEADS = ("", "Design", "Switch", "Tiers", "Ratio", "Chassis", "Modules", "Cables", "Power", "Bisection")
 
 
-def advice_text(request: Request, comparison: Comparison, picked: int) -> str:
+def advice_text(request: InitRequest, shortlist: Shortlist, picked: int) -> str:
     """`picked` is the number of the design that is written, from 1."""
-    outcomes = comparison.outcomes
-    priced = any(outcome.cost is not None for outcome in outcomes)
-    heads = ["", "Topology", "Switch", "Tiers", "Ratio", "Chassis", "Modules", "Cables", "Power", "Bisection"]
-    rows = [[*heads, *["Cost"] * priced]]
-    for number, outcome in enumerate(outcomes, 1):
-        rows.append(
-            [f"{'*' if number == picked else ' '} {number}", *_cells(outcome), *[_cost(outcome)] * priced]
-        )
+    offers = shortlist.offers
+    priced = any(offer.final.cost is not None for offer in offers)
     return render_template(
         "init/advice.txt.j2",
         None,
         request=request,
-        title=printable(request.model.title, " "),
-        table=aligned(rows, right=range(3, len(rows[0]))),
-        outcomes=outcomes,
-        misfits=comparison.misfits,
+        server=request.server,
+        title=printable(request.server.model.title, " "),
+        assumptions=_assumptions(request),
+        table=_table([(offer.design, offer.now) for offer in offers], picked, priced),
+        final_table=_table([(offer.design, offer.final) for offer in offers], picked, priced),
+        notes=[(number, note) for number, offer in enumerate(offers, 1) for note in _notes(request, offer)],
+        offers=offers,
+        misfits=shortlist.misfits,
         picked=picked,
         priced=priced,
-        ethernet_below=_ETHERNET_BELOW_GPUS if request.gpus <= _ETHERNET_BELOW_GPUS else 0,
+        ethernet_below=_ETHERNET_BELOW_GPUS if _ethernet_may_do(request) else 0,
     )
 
 
-def advice_data(request: Request, comparison: Comparison, picked: int) -> dict[str, Any]:
+def advice_data(request: InitRequest, shortlist: Shortlist, picked: int) -> dict[str, Any]:
+    server = request.server
     return {
         "nodes": request.nodes,
+        "final_nodes": request.final_nodes,
+        "server": {"units": server.units, "power_w": server.power_w, "assumed": server.assumed},
         "inventory": str(request.path),
         "picked": picked,
-        "ethernet_may_do": request.gpus <= _ETHERNET_BELOW_GPUS,
+        "ethernet_may_do": _ethernet_may_do(request),
         "designs": [
             {
                 "number": number,
-                "topology": one.design.topology,
-                "switch": one.design.switch.name,
-                "gpus": one.gpus,
-                "tiers": one.tiers,
-                "ratio": round(one.bandwidth.ratio, 4),
-                "chassis": one.chassis,
-                "modules": one.modules,
-                "cables": one.cables,
-                "typical_w": one.power.typical_w,
-                "max_w": one.power.max_w,
-                "bisection_both_ways_gbps": (cut := one.bandwidth.bisection) and cut.both_ways_gbps,
-                "cost": one.cost,
-                "unpriced": one.unpriced,
-                "warnings": one.warnings,
+                **_design_data(offer.design),
+                **_quote_data(offer.now),
+                "final": _quote_data(offer.final) if request.grows else None,
+                "absent": offer.design.absent,
+                "reference": _reference_data(request, offer.design),
+                "notes": list(_notes(request, offer)),
             }
-            for number, one in enumerate(comparison.outcomes, 1)
+            for number, offer in enumerate(shortlist.offers, 1)
         ],
-        "misfits": [
-            {"topology": design.topology, "switch": design.switch.name, "reason": reason}
-            for design, reason in comparison.misfits
-        ],
+        "misfits": [{**_design_data(design), "reason": reason} for design, reason in shortlist.misfits],
     }
 
 
-def _cells(outcome: Outcome) -> list[str]:
-    cut = outcome.bandwidth.bisection
-    return [
-        outcome.design.topology,
-        outcome.design.switch.name,
-        str(outcome.tiers),
-        units.ratio(outcome.bandwidth.ratio),
-        *(f"{count:,}" for count in (outcome.chassis, outcome.modules, outcome.cables)),
-        units.kilowatts(outcome.power.typical_w),
-        units.rate(cut.both_ways_gbps) if cut else "-",
-    ]
+def _ethernet_may_do(request: InitRequest) -> bool:
+    gpus = request.target.amount if request.target.in_gpus else request.final_nodes * request.server.gpus
+    return 0 < gpus <= _ETHERNET_BELOW_GPUS
 
 
-def _cost(outcome: Outcome) -> str:
-    return "-" if outcome.cost is None else f"{'over ' * bool(outcome.unpriced)}{outcome.cost:,.0f}"
+def _assumptions(request: InitRequest) -> list[str]:
+    server = request.server
+    sizes = {"units": f"is {server.units}U high", "power_w": f"draws {server.power_w:,.0f} W"}
+    lines = []
+    if server.assumed:
+        options = listed(f"--{key.replace('_', '-')}" for key in server.assumed)
+        taken = listed(sizes[key] for key in server.assumed)
+        lines.append(f"Assumed: a server {taken}. That decides racks and cables, so give {options}.")
+    if request.storage:
+        lines.append(f"Assumed: a storage server is {STORAGE_UNITS}U high and has {STORAGE_PORTS} ports.")
+    if request.login:
+        lines.append("Assumed: a login node has 1 port.")
+    return lines
+
+
+def _notes(request: InitRequest, offer: Offer) -> Iterator[str]:
+    """What the table does not show, each as the rest of a sentence about the design."""
+    design, now, final = offer
+    if design.reference:
+        yield _reference_note(request, offer)
+    if design.rails_per_leaf > 1:
+        yield f"puts {design.rails_per_leaf} rails on each leaf"
+    if design.between:
+        yield f"has no spines, and {counted(design.between, 'link')} between its two switches"
+    if design.storage_fabric and not request.storage_fabric:
+        yield "gives the storage a fabric of its own, which its figures include"
+    if request.login and not (design.takes_services or design.storage_fabric):
+        yield "leaves the login nodes off InfiniBand, since its compute fabric has no ports for them"
+    if design.absent:
+        left = counted(final.gpus, "GPU")
+        yield f"gives the ports of {counted(len(design.absent), 'node')} to the managers, which leaves {left}"
+    if request.manager:
+        model = manager_for(request, design.switch, design.plain_managers).model
+        if model != request.manager:
+            yield f"has no ports for a `{request.manager.name}`, so its managers are a `{model.name}`"
+    if design.service_leaves and not (design.takes_services and request.service_ports):
+        added = counted(design.service_leaves.count, "leaf")
+        yield f"has no free port for the managers, and adds {added} for them and any spines that these need"
+    if warnings := dict.fromkeys((*now.warnings, *final.warnings)):
+        yield f"warns of {listed(warnings)}"
+    if now.cost is not None and final.unpriced:
+        yield f"lacks a price for {listed(final.unpriced, 4)}"
+
+
+def _reference_note(request: InitRequest, offer: Offer) -> str:
+    reference, counts = offer.design.reference, offer.final.counts
+    assert reference
+    size = reference.units(request.final_nodes)
+    note = f"is NVIDIA's {reference.title}, in {counted(size, 'scalable unit')}: {_switches(counts)}"
+    published = reference.published.get(size)
+    if published is None:
+        return f"{note}. No published counts are known for this size"
+    source = "" if reference.confidence == "confirmed" else f" ({reference.confidence})"
+    if published == counts:
+        return f"{note}, as published{source}"
+    return f"{note}. The published design has {_switches(published)}{source}"
+
+
+def _switches(counts: SwitchCounts) -> str:
+    roles = zip(counts, ("leaf", "spine", "core"), strict=True)
+    return listed(counted(count, role) for count, role in roles if count)
+
+
+def _design_data(design: Candidate) -> dict[str, Any]:
+    return {"name": design.name, "topology": design.topology, "switch": design.switch.name}
+
+
+def _reference_data(request: InitRequest, design: Candidate) -> dict[str, Any] | None:
+    if not design.reference:
+        return None
+    size = design.reference.units(request.final_nodes)
+    published = design.reference.published.get(size)
+    return {
+        "title": design.reference.title,
+        "scalable_units": size,
+        "published": published._asdict() if published else None,
+        "confidence": design.reference.confidence,
+    }
+
+
+def _quote_data(quote: Quote) -> dict[str, Any]:
+    cut = quote.bandwidth.bisection
+    return {
+        "gpus": quote.gpus,
+        "tiers": quote.tiers,
+        **quote.counts._asdict(),
+        "ratio": round(quote.bandwidth.ratio, 4),
+        "chassis": quote.chassis,
+        "modules": quote.modules,
+        "cables": quote.cables,
+        "racks": quote.racks,
+        "typical_w": quote.power.typical_w,
+        "max_w": quote.power.max_w,
+        "bisection_both_ways_gbps": cut.both_ways_gbps if cut else None,
+        "cost": quote.cost,
+        "unpriced": quote.unpriced,
+        "warnings": quote.warnings,
+    }
+
+
+def _table(quotes: Sequence[tuple[Candidate, Quote]], picked: int, priced: bool) -> list[str]:
+    rows = [[*_HEADS, "Cost"]]
+    for number, (design, quote) in enumerate(quotes, 1):
+        cut = quote.bandwidth.bisection
+        rows.append(
+            [
+                f"* {number}" if number == picked else f"  {number}",
+                design.name,
+                design.switch.name,
+                str(quote.tiers),
+                units.ratio(quote.bandwidth.ratio),
+                *(f"{count:,}" for count in (quote.chassis, quote.modules, quote.cables)),
+                units.kilowatts(quote.power.typical_w),
+                units.rate(cut.both_ways_gbps) if cut else "-",
+                _cost(quote),
+            ]
+        )
+    if not priced:
+        rows = [row[:-1] for row in rows]
+    return aligned(rows, right=range(3, len(rows[0])))
+
+
+def _cost(quote: Quote) -> str:
+    if quote.cost is None:
+        return "-"
+    return f"over {quote.cost:,.0f}" if quote.unpriced else f"{quote.cost:,.0f}"

@@ -98,7 +98,9 @@ def _check_keys(value: Value, topology: str | None, problems: Problems) -> None:
     needed, foreign = _KEYS.get(topology or "", ((), ()))
     for key in needed:
         if not value[key].given and not value[key].spoiled:
-            hint = "For example `leaf: {model: M}`; `ibgen catalog` lists the models." * (key == "leaf")
+            hint = (
+                "For example `leaf: {model: M}`; `ibgen catalog` lists the models." if key == "leaf" else ""
+            )
             problems.add(value.where, f"the topology `{topology}` needs `{key}`", hint)
     for key in foreign:
         if value.get(key):
@@ -130,13 +132,13 @@ def _joins_pods(value: Value, tiers: Mapping[str, TierSpec], pins: Sequence[Pin]
 
 def _sides(value: Value, nodes: Value, claimed: dict[tuple[str, bool], str]) -> list[tuple[str, bool]]:
     """The groups that join the fabric, each with whether its storage ports do."""
-    groups = [group for group, _ in nodes.entries()]
+    groups = dict(nodes.entries())
     explicit = value.get("topology") == "explicit"
     if value["attach"].spoiled:
         raise InputError([])
     if explicit and not value["attach"].given:
         return [(group, storage) for group in groups for storage in (False, True)]
-    sides = []
+    sides: dict[tuple[str, bool], None] = {}
     written = [(item.data, item.where) for item in value["attach"].each()]
     for text, where in written or [(group, value.where) for group in groups]:
         group, _, side = text.partition(".")
@@ -150,9 +152,9 @@ def _sides(value: Value, nodes: Value, claimed: dict[tuple[str, bool], str]) -> 
             other = quoted(claimed.get(key, value.path[-1]))
             hint = f"A port joins one fabric. Give each fabric its own `attach`, such as `[{group}.storage]`."
             raise refusal(where, f"the ports of {quoted(text)} are attached to {other} already", hint)
-        sides.append(key)
+        sides[key] = None
         claimed[key] = str(value.path[-1])
-    return sides
+    return list(sides)
 
 
 def _attached(

@@ -6,7 +6,7 @@ from dataclasses import replace
 from math import ceil
 
 from ibgen.catalog.entries import look_up
-from ibgen.diagnostics import InputError, Problems, quoted, refusal, suggest
+from ibgen.diagnostics import InputError, Problems, quoted, quoted_list, refusal, suggest, suggest_later
 from ibgen.inventory.names import check_name, find_model
 from ibgen.inventory.racks import read_racking
 from ibgen.inventory.spec import HostSpec
@@ -65,7 +65,7 @@ def _new_names(value: Value, first_at: dict[str, Where]) -> list[tuple[str, Wher
     if twice:
         name, where = twice[0]
         verb = "is" if len(twice) == 1 else "are"
-        message = f"{listed((quoted(name) for name, _ in twice), 4)} {verb} listed twice"
+        message = f"{quoted_list([name for name, _ in twice])} {verb} listed twice"
         hint = f"{quoted(name)} is first on line {first_at[name.lower()].line}. Each host needs its own name."
         raise refusal(where, message, hint)
     return names
@@ -105,11 +105,12 @@ def _absent(value: Value, names: list[tuple[str, Where]]) -> set[str]:
     known = {name for name, _ in names}
     if not known:
         raise InputError([])
-    for name, where in value["absent"].names():
+    absent = value["absent"].names()
+    for name, where in absent:
         if name not in known:
-            hint = f"An absent host stays in `names`. {suggest(name, sorted(known))}"
+            hint = suggest_later(name, dict(names), "An absent host stays in `names`. {}")
             raise refusal(where, f"{quoted(name)} is not in this group's `names`", hint)
-    return {name for name, _ in value["absent"].names()}
+    return {name for name, _ in absent}
 
 
 def _model(value: Value, catalog: Catalog) -> NodeModel:

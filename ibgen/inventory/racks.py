@@ -39,29 +39,24 @@ def rack_names(value: Value, spaced: Collection[str] = ()) -> tuple[str, ...]:
     """
     seen: dict[str, str] = {}
     for item in value.each():
-        for name in _expanded(str(item.data), spaced, item.where):
-            if rack_word(name).lower() in seen:
-                raise refusal(
-                    item.where, f"{quoted(name)} is listed twice", "Letter case makes no difference."
-                )
-            seen[rack_word(name).lower()] = check_rack_name(name, item.where)
+        where = item.where
+        for name in _expanded(item, spaced):
+            if (key := rack_word(name).lower()) in seen:
+                raise refusal(where, f"{quoted(name)} is listed twice", "Letter case makes no difference.")
+            seen[key] = check_rack_name(name, where)
         if len(seen) > hostrange.MAX_NAMES:
             check_size(len(seen), "racks", item.where)
     return tuple(seen.values())
 
 
-def _expanded(text: str, spaced: Collection[str], where: Where) -> Iterator[str]:
+def _expanded(item: Value, spaced: Collection[str]) -> Iterator[str]:
     def kept(match: re.Match[str]) -> str:
         piece = (match[1] or match[2] or match[3] or "").strip()
         if not match[3] or piece in spaced or _WORDS_AND_NUMBER.fullmatch(piece):
             return re.sub(r" (?![^\[]*\])", _SPACE, piece)
         return piece
 
-    try:
-        names = hostrange.expand(",".join(map(kept, _PIECE.finditer(text))))
-    except hostrange.RangeError as error:
-        hint = "A range looks like dgx[01-31,40] or r[1-4]c[01-18]."
-        raise refusal(where, f"cannot expand {quoted(text)}: {error}", hint) from None
+    names = item.expanded(",".join(map(kept, _PIECE.finditer(str(item.data)))))
     return (name.replace(_SPACE, " ") for name in names)
 
 

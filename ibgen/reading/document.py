@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from itertools import repeat
 from typing import Any
 
 from ibgen.diagnostics import InputError, Problems, quoted, refusal
@@ -10,12 +11,17 @@ from ibgen.reading import hostrange, yamltree
 from ibgen.reading.schema import Checker, line_of, load_schema
 from ibgen.reading.yamltree import KeyPath
 
+#: In all the ranges of one file. A full subnet whose every host is in the most partitions stays below it.
+_MAX_NAMES_IN_ALL = 4_000_000
 
-@dataclass(frozen=True)
+
+@dataclass(eq=False)
 class _Source:
     name: str
     lines: Mapping[KeyPath, int]
+    #: The paths with an error, and those around them.
     spoiled: frozenset[KeyPath]
+    names_left: int = _MAX_NAMES_IN_ALL
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,7 +47,7 @@ class Value:
     @property
     def spoiled(self) -> bool:
         """An error in or below this value has been reported."""
-        return any(path[: len(self.path)] == self.path for path in self.source.spoiled)
+        return self.path in self.source.spoiled
 
     def get(self, key: str, default: Any = None) -> Any:
         data = self[key].data
@@ -70,13 +76,22 @@ class Value:
         names: list[tuple[str, Where]] = []
         for item in self.each():
             where = item.where
-            try:
-                names.extend((name, where) for name in hostrange.expand(item.data))
-            except hostrange.RangeError as error:
-                hint = "A range looks like dgx[01-31,40] or r[1-4]c[01-18]."
-                raise refusal(where, f"cannot expand {quoted(item.data)}: {error}", hint) from None
+            names += zip(item.expanded(item.data), repeat(where))
             if len(names) > hostrange.MAX_NAMES:
                 raise refusal(where, f"the list holds more than the limit of {hostrange.MAX_NAMES:,} names")
+        return names
+
+    def expanded(self, ranges: str) -> list[str]:
+        """The names in `ranges`, which this value holds. They count against the limit of the whole file."""
+        if self.source.names_left < 0:
+            message = f"the file's ranges hold more than the limit of {_MAX_NAMES_IN_ALL:,} names in all"
+            raise refusal(Where(self.source.name), message, "Look for a mistyped range.")
+        try:
+            names = hostrange.expand(ranges)
+        except hostrange.RangeError as error:
+            hint = "A range looks like dgx[01-31,40] or r[1-4]c[01-18]."
+            raise refusal(self.where, f"cannot expand {quoted(self.data)}: {error}", hint) from None
+        self.source.names_left -= len(names)
         return names
 
 
@@ -95,4 +110,5 @@ def parse_document(text: str, name: str, schema: str, problems: Problems, check:
     data = checker.typed(data)
     if check:
         checker.check(data)
-    return Value(data, (), _Source(name, lines, frozenset(checker.spoiled)))
+    spoiled = frozenset(path[:length] for path in checker.spoiled for length in range(len(path) + 1))
+    return Value(data, (), _Source(name, lines, spoiled))

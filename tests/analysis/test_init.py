@@ -5,7 +5,14 @@ from pathlib import Path
 import pytest
 
 import ibgen
-from tests.support import run
+from ibgen.advisor.designs import compare
+from ibgen.advisor.references import references
+from ibgen.advisor.request import InitRequest, ServerChoice, Size, chosen_server
+from ibgen.advisor.shapes import reference_design
+from ibgen.advisor.trial import tried
+from ibgen.advisor.writing import inventory_text
+from ibgen.catalog.loader import load_catalog
+from tests.support import plan_of, run
 
 
 @pytest.fixture(autouse=True)
@@ -18,6 +25,25 @@ def init(words):
     assert result.exit_code == 0, result.output
     advice = json.loads(result.stdout)
     return advice, ibgen.plan(ibgen.load(Path(advice["inventory"])))
+
+
+def request(model, nodes, final=0, adapter="", switch="", manager="", storage=0, storage_fabric=False):
+    catalog = load_catalog()
+    return InitRequest(
+        name="hall",
+        path=Path("hall.yaml"),
+        catalog_files=(),
+        catalog=catalog,
+        server=chosen_server(catalog, ServerChoice(model, adapter, None, None, None, None), needs_gpus=False),
+        size=Size(nodes, in_gpus=False),
+        target=Size(final or nodes, in_gpus=False),
+        storage=storage,
+        login=min(storage, 1),
+        storage_fabric=storage_fabric,
+        switches=(catalog.switches[switch],) if switch else (),
+        oversubscription="",
+        manager=catalog.nodes.get(manager),
+    )
 
 
 def roles(plan):
@@ -113,7 +139,16 @@ def test_an_existing_file_is_kept():
         ("--gpus 8 --model dgx-h100 --adapter cx7-osfp", "Leave it out"),
         ("--gpus 8 --model dgx-h100 --switch sn3700", "Ethernet switch"),
         ("--gpus 8 --model dgx-h100 --switch sb7800", "no design fits"),
-        ("--gpus 8 --model dgx-h100 --design 9", "the comparison has only"),
+        ("--gpus 8 --model dgx-h100 --design 99", "the comparison has only"),
+        ("--gpus 8 --model dgx-h100 --design two-swiches", "Did you mean `two-switches`?"),
+        ("--gpus 8 --model xe9680 --design superpod", "has no design `superpod`"),
+        ("--gpus 8 --nodes 1 --model dgx-h100", "either --gpus N or --nodes N"),
+        ("--gpus 8", "--gpus needs --model"),
+        ("--nodes 8", "needs --adapter"),
+        ("--gpus 64 --model dgx-h100 --grow-to 16", "cannot be below 64"),
+        ("--gpus 64 --model dgx-h100 --grow-to 60000", "49,151 LIDs"),
+        ("--gpus 72 --model gb200-tray --units 2", "a rack of its own"),
+        ("--gpus 8 --model dgx-h100 --storage-fabric", "Add --storage N"),
         ("--gpus 8 --model dgx-h100 --name ../up", "--name"),
         ("--gpus 8 --model dgx-h100 --oversubscription 0:1", "such as 2:1"),
         ("--gpus 8 --model dgx-h100 --catalog none.yaml", "none.yaml:1:"),
@@ -126,13 +161,119 @@ def test_bad_requests_write_nothing(words, message):
     assert message in result.stderr
 
 
-def test_a_switch_that_cannot_serve_the_manager_gets_a_generic_one(tmp_path):
-    path = tmp_path / "hall.yaml"
-    options = ["--gpus", 144, "--model", "gb300-tray", "--manager", "ufm-appliance", "-o", path, "--force"]
-    assert run("init", *options, "--switch", "q3400").exit_code == 0
-    assert "adapters: {model: cx8-osfp}\n    role: manager" in path.read_text()
-    assert run("init", *options, "--switch", "q3200").exit_code == 0
-    assert "absent: r02c[17-18]" in path.read_text()
+def test_managers_take_a_q3400s_management_ports_or_are_servers_where_these_are_too_few():
+    _, plan = init("--gpus 576 --model dgx-b300 --switch q3400 --manager ufm-appliance")
+    assert {link.b.label for link in plan.links_at["sm1"]} == {"fnm1"}
+    advice, plan = init("--gpus 16 --model dgx-b300 --switch q3400 --manager ufm-appliance --force")
+    assert plan.hosts["sm1"].model.name == "server"
+    assert "its managers are a `server`" in advice["designs"][0]["notes"][0]
+
+
+@pytest.mark.parametrize("words", ["gb300-tray --switch q3200", "gb200-tray --switch qm9700"])
+def test_no_tray_leaves_its_rack_for_a_manager(words):
+    advice, plan = init(f"--gpus 144 --manager ufm-appliance --model {words}")
+    assert {(one["gpus"], len(one["absent"])) for one in advice["designs"]} == {(144, 0)}
+    assert (roles(plan)["node"], roles(plan)["manager"]) == (36, 2)
+
+
+@pytest.mark.parametrize(
+    ("words", "units", "power_w", "assumed"),
+    [
+        ("--gpus 256 --adapter cx7-osfp", 8, 10_200, ["units", "power_w"]),
+        ("--gpus 8 --adapter cx8-osfp", 10, 14_500, ["units", "power_w"]),
+        ("--gpus 8 --adapter cx7-osfp --gpus-per-node 4 --units 2", 2, 5_100, ["power_w"]),
+        ("--nodes 2 --adapter cx7-osfp --units 2 --power-w 900", 2, 900, []),
+    ],
+)
+def test_a_generic_server_has_a_real_height_and_power(words, units, power_w, assumed):
+    advice, plan = init(f"--model server --switch q3200 {words}")
+    assert advice["server"] == {"units": units, "power_w": power_w, "assumed": assumed}
+    assert {(host.model.units, host.model.power_w) for host in plan.hosts.values()} == {(units, power_w)}
+    assert Path("cluster.yaml").read_text().count("# Assumed.") == len(assumed)
+
+
+def test_256_gpus_in_generic_servers_need_optics_in_every_design():
+    advice, _ = init("--gpus 256 --model server --adapter cx7-osfp --switch qm9700")
+    assert all(one["modules"] for one in advice["designs"])
+
+
+def test_a_cpu_cluster_keeps_every_node_beside_its_managers():
+    advice, plan = init("--nodes 64 --adapter cx7-osfp --switch qm9700 --manager server")
+    assert (roles(plan)["node"], roles(plan)["manager"]) == (64, 2)
+    assert (plan.hosts["cpu064"].model.gpus, len(plan.links_at["cpu064"])) == (0, 1)
+    assert not advice["ethernet_may_do"]
+
+
+def test_storage_and_login_nodes_get_a_pair_of_leaves_with_only_the_uplinks_that_they_need():
+    _, plan = init(
+        "--gpus 256 --model dgx-h100 --switch qm9700 --storage 4 --login 2 --manager ufm-appliance"
+    )
+    assert roles(plan) == {"node": 38, "manager": 2, "leaf": 10, "spine": 8}
+    assert sum(link.tier == "leaf-spine" for link in plan.links) == 8 * 32 + 2 * 8
+    assert len({link.b.device for link in plan.links_at["storage01"]}) == 2
+
+
+@pytest.mark.parametrize(
+    ("words", "counts"),
+    [
+        ("--gpus 64 --design two-switches", {"node": 8, "leaf": 2}),
+        ("--gpus 128 --design shared-rails", {"node": 16, "leaf": 4, "spine": 2}),
+        ("--gpus 8 --design superpod", {"node": 1, "leaf": 8, "spine": 4}),
+    ],
+)
+def test_a_shape_is_picked_by_name(words, counts):
+    assert roles(init(f"--model dgx-h100 --switch qm9700 {words}")[1]) == counts
+
+
+def test_the_superpod_has_nvidias_bill_of_materials_and_a_fabric_for_its_storage():
+    words = (
+        "--gpus 256 --model dgx-h100 --switch qm9700 --manager ufm-appliance --storage 4 --design superpod"
+    )
+    advice, plan = init(words)
+    design = advice["designs"][advice["picked"] - 1]
+    assert design["reference"]["published"] == {"leaves": 8, "spines": 4, "cores": 0}
+    assert Counter(link.tier for link in plan.links_in["compute"]) == {"node-leaf": 252, "leaf-spine": 256}
+    assert sum(link.tier == "node-leaf" for link in plan.links_in["storage"]) == 31 * 2 + 4 * 2 + 4
+
+
+@pytest.mark.parametrize(
+    ("model", "units"),
+    [
+        ("dgx-a100", 7),
+        ("dgx-h200", 3),
+        ("dgx-b200", 2),
+        ("dgx-b300", 1),
+        ("gb200-tray", 2),
+        ("gb300-tray", 2),
+    ],
+)
+def test_a_reference_design_has_its_published_switches(model, units):
+    reference = references()[model]
+    asked = request(model, units * reference.unit_nodes)
+    (design,) = reference_design(asked, by_name=False)
+    assert tried(asked, design).final.counts == reference.published[units]
+
+
+@pytest.mark.parametrize(
+    "asked",
+    [
+        request("dgx-h100", 4, 10, switch="qm9700", manager="ufm-appliance", storage=2),
+        request("server", 10, 60, "cx6-hdr", "qm8700", manager="server", storage=2, storage_fabric=True),
+    ],
+    ids=["gpu", "cpu"],
+)
+def test_every_design_has_the_figures_shown_and_grows_with_no_cable_moved(tmp_path, asked):
+    def cabling(plan):
+        return {(link.a.device, link.a.label, link.b.device, link.b.label, link.run_m) for link in plan.links}
+
+    offers = compare(asked, "1").offers
+    assert len(offers) > 1
+    for offer in offers:
+        text = inventory_text(asked, offer.design)
+        now, grown = plan_of(tmp_path, text), plan_of(tmp_path, text.replace("phase: 1 ", "phase: 2 "))
+        assert (len(now.cables), len(grown.cables)) == (offer.now.cables, offer.final.cables)
+        assert cabling(now) < cabling(grown)
+        assert set(now.cables) <= set(grown.cables)
 
 
 @pytest.mark.parametrize(

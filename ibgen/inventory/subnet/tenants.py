@@ -3,8 +3,9 @@
 from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import replace
+from itertools import chain
 
-from ibgen.diagnostics import Problems, quoted, refusal, suggest_later
+from ibgen.diagnostics import Problems, quoted, quoted_list, refusal, suggest_later
 from ibgen.inventory.spec import Attached
 from ibgen.model.subnet import DEFAULT_PKEY, STOCK_TOP_GBPS, Ipoib, Partition, TrafficClass, pkey_text
 from ibgen.model.words import listed
@@ -31,10 +32,12 @@ class Members:
 
     def named(self, value: Value) -> tuple[str, ...]:
         words = value.names()
-        if unknown := [(word, where) for word, where in words if word.lower() not in self._by_word]:
-            message = f"this fabric has no host or group {listed((quoted(w) for w, _ in unknown), 4, 'or')}"
-            raise refusal(unknown[0][1], message, suggest_later(unknown[0][0], self._by_word))
-        return tuple(dict.fromkeys(name for word, _ in words for name in self._by_word[word.lower()]))
+        if unknown := [word for word, _ in words if word.lower() not in self._by_word]:
+            message = f"this fabric has no host or group {quoted_list(unknown, last='or')}"
+            where = next(where for word, where in words if word == unknown[0])
+            raise refusal(where, message, suggest_later(unknown[0], self._by_word))
+        keys = dict.fromkeys(word.lower() for word, _ in words)
+        return tuple(dict.fromkeys(chain.from_iterable(map(self._by_word.__getitem__, keys))))
 
 
 def read_ipoib(value: Value, usual: Ipoib, members: Members, names: Collection[str]) -> Ipoib | None:
@@ -57,6 +60,7 @@ def read_partitions(
 ) -> tuple[Partition, ...]:
     found: list[Partition] = []
     by_pkey: dict[int, str] = {}
+    counts: Counter[str] = Counter()
     for name, item in value.entries():
         with problems.collect():
             partition = _partition(name, item, ipoib, members)
@@ -64,10 +68,14 @@ def read_partitions(
                 message = f"{name} and {other} both have the key {pkey_text(partition.pkey)}"
                 raise refusal(item["pkey"].where, message, "OpenSM would merge them. Give each its own.")
             found.append(partition)
-    counts = Counter(name for p in found for name in p.members)
-    if crowded := [name for name, count in counts.items() if count > _MOST_PARTITIONS]:
-        message = f"{listed(crowded, 4)} would be in more than the limit of {_MOST_PARTITIONS} partitions"
-        problems.add(value.where, message, "Give shared hosts one partition, with the clients as `limited`.")
+            counts.update(partition.members)
+            if crowded := [host for host in partition.members if counts[host] > _MOST_PARTITIONS]:
+                message = (
+                    f"{listed(crowded, 4)} would be in more than the limit of {_MOST_PARTITIONS} partitions"
+                )
+                hint = "Give shared hosts one partition, with the clients as `limited`."
+                problems.add(value.where, message, hint)
+                return ()
     return _with_index0(found, value, members, problems)
 
 
