@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from fractions import Fraction
 
 from ibgen.diagnostics import Problems, quoted, refusal, suggest
+from ibgen.inventory.limits import check_size
 from ibgen.inventory.spec import EVERY_PORT, Attached, Groups, LeafSpec, PodShape, TierSpec
 from ibgen.inventory.tiers import tier_key
 from ibgen.model.kinds import Topology
@@ -59,6 +60,8 @@ def _leaves(
 
     topology = _topology(fabric, name, value)
     _check_keys(fabric, value, topology)
+    spare = value.get("count", 0) - sum(len(item.ports) for item in attached)
+    check_size(spare, "leaves with no node", value["count"].where)
     spread = setting("spread").data
     groups, pods = setting("groups"), setting("pods")
     by_rail = pods.get("by") == "rail"

@@ -3,7 +3,7 @@
 from ibgen.diagnostics import refusal
 from ibgen.model.notices import Where
 
-_LIMITS = {"links": 250_000, "racks": 20_000, "switches": 50_000}
+_LIMITS = {"links": 250_000, "racks": 20_000, "switches": 50_000, "leaves with no node": 512}
 
 
 def check_size(count: int, what: str, where: Where) -> None:

@@ -100,8 +100,7 @@ def parse_document(text: str, name: str, schema: str, problems: Problems, check:
     data, lines = yamltree.parse(text, name, problems)
     if not isinstance(data, dict):
         found = "is empty" if data is None else "does not hold keys and values"
-        hint = f"An ibgen {schema} file starts with `version: 1`."
-        raise refusal(Where(name), f"the file {found}", f"{hint} If this one does, save it as UTF-8.")
+        raise refusal(Where(name), f"the file {found}", f"An ibgen {schema} file starts with `version: 1`.")
     version = data.get("version")
     if isinstance(version, str) and version.isascii() and version.isdigit() and version.lstrip("0") > "1":
         where = Where(name, lines["version",])

@@ -123,7 +123,7 @@ def records(
             hint = "Give it the same titles as the other tabs, or remove it."
             raise refusal(row.where, f"the tab {quoted(title)} lacks the column `{column}`", hint)
     if not columns:
-        hint = f"The sheet needs the columns {listed(required)}. If it has them, save it as UTF-8."
+        hint = f"The sheet needs the columns {listed(required)}."
         raise refusal(Where(name), "no row holds the column titles", hint)
     _check_skipped(skipped, read, required, entry)
 

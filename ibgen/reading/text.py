@@ -4,7 +4,6 @@ import hashlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from math import inf
 from pathlib import Path
 
 from ibgen.diagnostics import refusal
@@ -74,6 +73,8 @@ def encoding_of(data: bytes) -> str:
     """Empty where the bytes are text in none of the encodings."""
     from charset_normalizer import from_bytes
 
-    # No threshold, since a sheet of GUIDs or a comment in another script looks like noise and is still text.
-    match = from_bytes(data, cp_isolation=_ENCODINGS, threshold=inf, preemptive_behaviour=False).best()
+    # The defaults take short files with a few accents or symbols for noise.
+    match = from_bytes(
+        data, cp_isolation=_ENCODINGS, threshold=0.5, steps=1, chunk_size=4096, preemptive_behaviour=False
+    ).best()
     return match.encoding if match else ""

@@ -17,11 +17,14 @@ MANY = {
     "nodes": {f"g{n}": {"names": f"g{n}n[1-5000]", "model": "dgx-h100"} for n in range(19)},
     "fabrics": {f"f{n}": small()["fabrics"]["compute"] | {"attach": f"g{n}"} for n in range(19)},
 }
+TENANTS = {f"p{n}": {"pkey": n + 1, "nodes": "n[1-99999]"} for n in range(200)}
 CASES = {
     "rows": (small(site={"rows": [{"racks": f"R{n}x[1-99999]"} for n in range(100)]}), "racks"),
     "sizes": (small(site={"racks": {f"R{n}x[1-99999]": {"units": 42} for n in range(100)}}), "racks"),
     "groups": (servers(897, "cx7-osfp", leaf="qm9700", fabric=DRAGONFLY), "links"),
-    "leaves": (servers(4, "cx7-osfp", leaf={"model": "qm9700", "count": 20000}), "links"),
+    "leaves": (servers(4, "cx7-osfp", leaf={"model": "qm9700", "count": 2000}), "leaves with no node"),
+    "uplinks": (servers(9000, "cx7-osfp", leaf={"model": "qm9700", "count": 9000}), "links"),
+    "partitions": (small(fabric={"partitions": TENANTS}), "names in all"),
     "fabrics": (small() | MANY, "links"),
     "explicit": (
         small(fabrics={"ib": {"topology": "explicit", "switches": SWITCHES, "links": []}}),
