@@ -167,6 +167,10 @@ class _List:
         if name in self._plan.cables and by_port not in ("", name) and row.number.upper() not in self._owners:
             message = f"the cable at {row.device}:{row.port} is {by_port}, not {name}"
             raise refusal(row.where, message, "Correct the row, or leave out its `cable` or its `port`.")
+        if name not in self._designed and row.number.upper() not in self._owners:
+            raise refusal(
+                row.where, f"cable {name} is retired", "Remove the row, or name the cable in its place."
+            )
         return name if name in self._designed else ""
 
     def _is_later(self, row: ListedNumber) -> bool:

@@ -1,5 +1,6 @@
 """Read the customer's cable numbers: their pattern and their list."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 from ibgen.diagnostics import Problems, quoted, refusal
@@ -8,7 +9,7 @@ from ibgen.model.labels import ListedNumber, Numbering
 from ibgen.model.notices import Where
 from ibgen.model.patterns import CABLE_NUMBER, CABLE_NUMBER_RULE, NUMBER_FIELDS, TextPattern
 from ibgen.reading.document import Value
-from ibgen.reading.tables import Row, parse_rows, records
+from ibgen.reading.tables import Row, heading, parse_rows, records
 from ibgen.reading.text import read_bytes
 
 MAX_LIST_BYTES = 64 * 2**20
@@ -49,6 +50,7 @@ def _number_pattern(value: Value) -> TextPattern:
 
 def _read_list(path: Path, named_at: Where) -> tuple[ListedNumber, ...]:
     rows = parse_rows(read_bytes(path, MAX_LIST_BYTES, named_at), str(path))
+    _check_tabs(rows)
     problems = Problems()
     listed = []
     for row, columns in records(rows, str(path), ["number"], ["cable", "device", "port"]):
@@ -67,6 +69,23 @@ def _read_list(path: Path, named_at: Where) -> tuple[ListedNumber, ...]:
     if not listed:
         raise refusal(Where(str(path)), "the list holds no number", _COLUMNS)
     return tuple(listed)
+
+
+def _check_tabs(rows: Sequence[Row]) -> None:
+    """A tab that lists cables under other titles would be passed over."""
+    numbered = set()
+    naming: dict[str, Row] = {}
+    for row in rows:
+        if row.sheet and row.sheet not in numbered:
+            titles = set(map(heading, row.cells))
+            if "number" in titles:
+                numbered.add(row.sheet)
+            elif "cable" in titles or {"device", "port"} <= titles:
+                naming.setdefault(row.sheet, row)
+    for sheet, row in naming.items():
+        if sheet not in numbered:
+            hint = "Give its column of numbers that title, or remove the tab."
+            raise refusal(row.where, f"the tab {quoted(sheet)} lacks the column `number`", hint)
 
 
 def _listed(row: Row, number: int, cable: int, device: int, port: int) -> ListedNumber:

@@ -14,7 +14,8 @@ def heads(folder, medium):
 
 def test_four_legs_are_listed_in_large_text(tmp_path):
     plan, labels = heads(tmp_path, "acc")
-    ((_, _, lines),) = set_labels(plan, labels, plan.labels.stock)
+    ((_, setting, texts),) = set_labels(plan, labels, plan.labels.stock)
+    lines = setting.placed(texts)
     assert min(size for _, size, _, _ in lines) >= 7
     text = " ".join(text for *_, text in lines)
     assert all(word in text for word in ("cage 1", "n1", "n2", "n3", "n4"))

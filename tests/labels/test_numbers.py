@@ -244,6 +244,23 @@ def test_bad_lists(tmp_path, rows, message):
     assert message in refused(tmp_path, listing(tmp_path, f"device,port,number\n{rows}\n"))
 
 
+def test_a_row_for_a_retired_cable_may_hold_only_its_own_number(tmp_path):
+    gone = at(plan_of(tmp_path, servers(3)), "n003")
+    issued = plan_of(tmp_path, listing(tmp_path, f"cable,number\n{gone},K3\n"))
+    assert not replanned(tmp_path, listing(tmp_path, f"cable,number\n{gone},K3\n", 2), issued).numbers
+    with pytest.raises(InputError, match=f"list.csv:2: cable {gone} is retired"):
+        replanned(tmp_path, listing(tmp_path, f"cable,number\n{gone},K4\n", 2), issued)
+
+
+def test_a_tab_with_another_title_for_its_numbers_is_refused(tmp_path):
+    book = openpyxl.Workbook()
+    for sheet, title in ((book.active, "number"), (book.create_sheet("Hall 2"), "tag")):
+        sheet.append(["device", "port", title])
+        sheet.append(["n001", "NIC1", "K1"])
+    book.save(tmp_path / "list.xlsx")
+    assert "the tab `Hall 2` lacks the column `number`" in refused(tmp_path, pod(1, number_list="list.xlsx"))
+
+
 def test_a_workbook_must_hold_its_numbers_as_text(tmp_path):
     def saved(number):
         book = openpyxl.Workbook()

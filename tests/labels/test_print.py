@@ -13,8 +13,9 @@ from PIL import ImageDraw
 from ibgen.catalog.loader import load_catalog
 from ibgen.diagnostics import InputError
 from ibgen.outputs.labels import all_labels, check_fit
+from ibgen.outputs.labels.face import PT_PER_MM
 from ibgen.outputs.labels.label import Label
-from ibgen.outputs.labels.layout import LEAST_PT, PT_PER_MM, pdf_width, set_labels, zpl_width
+from ibgen.outputs.labels.layout import LEAST_PT, pdf_width, set_labels, zpl_width
 from ibgen.outputs.labels.pdf import label_sheets
 from ibgen.outputs.labels.zpl import label_roll
 from tests.support import case_data, case_plan, csv_rows, output, plan_of
@@ -162,10 +163,11 @@ NAMES = st.text("WMil1-+/:._ag0", min_size=1, max_size=64)
 def test_text_is_whole_and_legible_or_refused(stock, title, lines):
     label = Label(title, title, ("DRAFT", True), (tuple((line, True) for line in lines),), "", ())
     try:
-        ((_, code, placed),) = set_labels(case_plan("xdr-128"), [label], stock)
+        ((_, setting, texts),) = set_labels(case_plan("xdr-128"), [label], stock)
     except InputError as error:
         assert "cannot hold" in str(error)
         return
+    code, placed = setting.code, setting.placed(texts)
     assert [text for *_, text in placed] == [title, "DRAFT", *lines]
     measure = pdf_width if stock.sheet else zpl_width
     right = (stock.face_width_mm - stock.margin_mm) * PT_PER_MM + 0.02
@@ -182,7 +184,7 @@ def test_zpl_is_scaled_to_the_printer(dpi, width, module):
     plan = case_plan("xdr-128")
     plan = replace(plan, labels=replace(plan.labels, dpi=dpi))
     label = all_labels(plan, "cables")[0]
-    zpl = label_roll(plan, [label], plan.labels.roll).decode()
+    zpl = "".join(label_roll(plan, [label], plan.labels.roll))
     assert f"^PW{width}^LL{dpi}" in zpl
     assert re.findall(r"\^BXN,(\d+),200,14,14,6,#\^FD(.*?)\^FS", zpl) == [(str(module), label.code)] * 2
 
@@ -190,7 +192,7 @@ def test_zpl_is_scaled_to_the_printer(dpi, width, module):
 def test_text_stays_text():
     plan, odd = case_plan("xdr-128"), r"a^XZ~JA)\(b"
     labels = [Label("A", "A", ("", False), (((odd, False),),), "", ())]
-    zpl = label_roll(plan, labels, STOCK["roll-flat"]).decode()
+    zpl = "".join(label_roll(plan, labels, STOCK["roll-flat"]))
     assert r"^FH\^FDa\5EXZ\7EJA)\5C(b^FS" in zpl
     page = pypdfium2.PdfDocument(label_sheets(plan, labels, STOCK["a4-flat"]))[0]
     assert odd in page.get_textpage().get_text_bounded()

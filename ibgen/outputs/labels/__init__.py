@@ -10,7 +10,7 @@ from ibgen.model.plan import Plan
 from ibgen.outputs.labels import flat
 from ibgen.outputs.labels.cables import CABLE_COLUMNS, cable_labels, has_trunk_legs, trunk_leg_labels
 from ibgen.outputs.labels.label import AnyLabel
-from ibgen.rendering.files import File, csv_text
+from ibgen.rendering.files import File, csv_pieces
 
 
 class LabelKind(NamedTuple):
@@ -99,26 +99,27 @@ def label_files(
     labels = cache(source)
     stock, roll = stocks_for(plan, kind)
 
+    def to_print(chosen: LabelStock) -> tuple[Sequence[AnyLabel], str]:
+        from ibgen.outputs.labels.layout import those_that_fit
+
+        return (labels(), "") if strict else those_that_fit(plan, labels(), chosen)
+
     def sheets() -> bytes:
-        from ibgen.outputs.labels.layout import with_those_that_fit
         from ibgen.outputs.labels.pdf import label_sheets
 
-        make = partial(label_sheets, start=start)
-        return make(plan, labels(), stock) if strict else with_those_that_fit(make, plan, labels(), stock)
+        fitting, notice = to_print(stock)
+        return label_sheets(plan, fitting, stock, start, notice)
 
-    def formats() -> bytes:
-        from ibgen.outputs.labels.layout import with_those_that_fit
+    def formats() -> Iterator[str]:
         from ibgen.outputs.labels.zpl import label_roll
 
-        try:
-            make = label_roll
-            return make(plan, labels(), roll) if strict else with_those_that_fit(make, plan, labels(), roll)
-        finally:
-            labels.cache_clear()  # this form is made last, and the labels of a large fabric are many
+        fitting, notice = to_print(roll)
+        labels.cache_clear()  # this form is made last, and the labels of a large fabric are many
+        return label_roll(plan, fitting, roll, notice)
 
     stem = f"{folder}/{KINDS[kind].stem}".lstrip("/")
     return [
-        File(f"{stem}.csv", lambda: csv_text(KINDS[kind].columns, (label.row for label in labels()))),
+        File(f"{stem}.csv", lambda: csv_pieces(KINDS[kind].columns, (label.row for label in labels()))),
         File(f"{stem}.pdf", sheets),
         File(f"{stem}.zpl", formats),
     ]

@@ -7,7 +7,8 @@ from reportlab.pdfgen.canvas import Canvas
 from ibgen.model.labels import LabelSettings, LabelStock
 from ibgen.model.plan import Plan
 from ibgen.model.words import figure
-from ibgen.outputs.labels.layout import FONTS, PT_PER_MM
+from ibgen.outputs.labels.face import PT_PER_MM
+from ibgen.outputs.labels.layout import FONTS
 from ibgen.outputs.labels.pdf import heading_slot
 
 _RULER_MM = 100

@@ -14,17 +14,9 @@ from itertools import islice
 from ibgen.model.labels import LabelSettings, LabelStock, Sheet
 from ibgen.model.plan import Plan
 from ibgen.outputs.labels.datamatrix import symbol
+from ibgen.outputs.labels.face import PT_PER_MM, Code, Slot, color_bar
 from ibgen.outputs.labels.label import AnyLabel
-from ibgen.outputs.labels.layout import (
-    FONTS,
-    PT_PER_MM,
-    Code,
-    Slot,
-    color_bar,
-    drawn_labels,
-    pdf_bytes,
-    pdf_width,
-)
+from ibgen.outputs.labels.layout import FONTS, Setting, pdf_bytes, pdf_width, set_labels
 
 #: Higher levels take several times as long, and save a tenth.
 _COMPRESSION = 2
@@ -87,9 +79,22 @@ def _notice_page(sheet: Sheet, notice: str) -> str:
 
 def _drawings(plan: Plan, labels: Sequence[AnyLabel], stock: LabelStock) -> Iterator[str]:
     """What each face of each label shows."""
-    for label, code, lines in drawn_labels(plan, labels, stock, _line):
-        bar = _bar(color_bar(stock), label.colors) if label.colors else ""
-        yield f"{bar}BT\n{''.join(lines)}ET\n{_symbol(label.code, code) if code else ''}"
+    forms: dict[Setting, str] = {}
+    code, side, rows = "", 0, ""
+    for label, setting, texts in set_labels(plan, labels, stock):
+        if setting not in forms:
+            forms[setting] = _form(setting)
+        whole = "".join(texts)
+        if "(" in whole or ")" in whole or "\\" in whole:
+            texts = tuple(map(_escaped, texts))
+        drawing = forms[setting] % texts
+        if label.colors:
+            drawing += _bar(color_bar(stock), label.colors)
+        if setting.code:
+            if label.code != code:
+                code, (side, rows) = label.code, symbol(label.code)
+            drawing = f"{drawing}{_symbol_start(setting.code, side)}{rows}>\nEI\n"
+        yield drawing
 
 
 def _face_origins(stock: LabelStock, settings: LabelSettings, index: int) -> list[str]:
@@ -105,13 +110,16 @@ def _face_origins(stock: LabelStock, settings: LabelSettings, index: int) -> lis
     return matrices
 
 
-def _line(slot: Slot, size: float, bold: bool, text: str) -> str:
-    return f"{_line_start(slot, size, bold)}({_escaped(text)})Tj\n"
-
-
-@cache
-def _line_start(slot: Slot, size: float, bold: bool) -> str:
-    return f"/F{bold:d} {size:g} Tf 1 0 0 1 {slot.x:g} {-slot.y:g} Tm"
+def _form(setting: Setting) -> str:
+    """The operators of a setting's text, with a `%` field for each text."""
+    lines = []
+    for line in setting.lines:
+        if line:
+            slot, size, bold = line
+            lines.append(f"/F{bold:d} {size:g} Tf 1 0 0 1 {slot.x:g} {-slot.y:g} Tm(%s)Tj\n")
+        else:
+            lines.append("%s")
+    return f"BT\n{''.join(lines)}ET\n"
 
 
 def _escaped(text: str) -> str:
@@ -129,12 +137,6 @@ def _bar(box: tuple[float, float, float, float], colors: tuple[str, ...]) -> str
         fill = " ".join(f"{value / 255:.3f}" for value in bytes.fromhex(rgb))
         parts.append(f"{fill} rg {left:.2f} {-top - number * each:.2f} {width:.2f} {each:.2f} re B")
     return f"q {2 * inset} w {' '.join(parts)} Q\n"
-
-
-@lru_cache(maxsize=8)
-def _symbol(text: str, code: Code) -> str:
-    side, rows = symbol(text)
-    return f"{_symbol_start(code, side)}{rows}>\nEI\n"
 
 
 @cache

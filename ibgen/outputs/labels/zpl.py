@@ -1,15 +1,15 @@
 """Labels for Zebra printers, one self-contained format each."""
 
-import io
 import itertools
 import re
-from collections.abc import Sequence
-from functools import lru_cache
+from collections.abc import Iterator, Sequence
+from functools import cache
 
 from ibgen.model.labels import LabelStock
 from ibgen.model.plan import Plan
+from ibgen.outputs.labels.face import PT_PER_MM, Code, Slot
 from ibgen.outputs.labels.label import AnyLabel
-from ibgen.outputs.labels.layout import PT_PER_MM, Code, Slot, drawn_labels
+from ibgen.outputs.labels.layout import Setting, Texts, set_labels
 from ibgen.rendering.templates import render_template
 
 # Labels go through the template in batches, since Jinja holds every piece of a rendering at once.
@@ -17,30 +17,23 @@ _BATCH = 500
 _UNSAFE = re.compile(r"[^ -}]|[\\^]")
 
 
-def label_roll(plan: Plan, labels: Sequence[AnyLabel], stock: LabelStock, notice: str = "") -> bytes:
-    """A `notice` is a comment at the top, which prints nothing."""
+def label_roll(plan: Plan, labels: Sequence[AnyLabel], stock: LabelStock, notice: str = "") -> Iterator[str]:
+    """The file, some labels at a time. A `notice` is a comment at the top, which prints nothing."""
     roll = _Roll(stock, plan.labels.dpi)
-    settings = drawn_labels(plan, labels, stock, roll.line)
-    file = io.BytesIO()
+    settings = set_labels(plan, labels, stock)
     if notice:
-        file.write(f"^XA^FXibgen: {_UNSAFE.sub('?', notice)}^FS^XZ\n".encode())
+        yield f"^XA^FXibgen: {_UNSAFE.sub('?', notice)}^FS^XZ\n"
     while batch := list(itertools.islice(settings, _BATCH)):
-        bodies, parts = [], []
-        for label, code, lines in batch:
-            symbols, data = roll.symbols(code) if code else (), _field_data(label.code)
-            bodies.append("".join([_on_each_face(symbols, data), *[whole for whole, _ in lines]]))
-            if plan.templates:
-                parts.append((symbols, data, [pieces for _, pieces in lines]))
-        text = render_template(
-            "labels/labels.zpl.j2", plan.templates, bodies=bodies, labels=parts, **roll.size
+        bodies = [roll.body(label.code, setting, texts) for label, setting, texts in batch]
+        # Only a template of the user's own asks for the pieces.
+        pieces = (
+            [roll.pieces(label.code, setting, texts) for label, setting, texts in batch]
+            if plan.templates
+            else []
         )
-        file.write(text.encode())
-    return file.getvalue()
-
-
-def _on_each_face(openings: Sequence[str], data: str) -> str:
-    field = f"{data}^FS"
-    return f"{field.join(openings)}{field}\n" if openings else "\n"
+        yield render_template(
+            "labels/labels.zpl.j2", plan.templates, bodies=bodies, labels=pieces, **roll.size
+        )
 
 
 def calibration_roll(plan: Plan) -> str:
@@ -74,16 +67,34 @@ class _Roll:
             "width": self.dots(stock.width_mm * PT_PER_MM),
             "length": self.dots(stock.height_mm * PT_PER_MM),
         }
-        self.fields = lru_cache(maxsize=None)(self._fields)
-        self.symbols = lru_cache(maxsize=None)(self._symbols)
+        self._form = cache(self._new_form)
 
     def dots(self, points: float) -> int:
         return round(points * self.dpi / 72)
 
-    def line(self, slot: Slot, size: float, bold: bool, text: str) -> tuple[str, tuple[list[str], str]]:
-        """A line's commands: whole, and in the pieces that a user's template is given."""
-        fields, data = self.fields(slot, size), _field_data(text)
-        return _on_each_face(fields, data), (fields, data)
+    def body(self, code: str, setting: Setting, texts: Texts) -> str:
+        """A label's fields: a line for its code, and one for each text."""
+        data = (code, *texts)
+        if _UNSAFE.search("".join(data)):
+            return self._form(setting, "").format(*map(_field_data, data))
+        return self._form(setting, "^FD").format(*data)
+
+    def pieces(
+        self, code: str, setting: Setting, texts: Texts
+    ) -> tuple[list[str], str, list[tuple[list[str], str]]]:
+        lines = [
+            (self._fields(slot, size), _field_data(text)) for slot, size, _, text in setting.placed(texts)
+        ]
+        return self._symbols(setting.code) if setting.code else [], _field_data(code), lines
+
+    def _new_form(self, setting: Setting, command: str) -> str:
+        """For `str.format`, with the code as field 0. `command` comes before each field's data."""
+        rows = {0: self._symbols(setting.code) if setting.code else []}
+        rows |= {number: self._fields(*line[:2]) for number, line in enumerate(setting.lines, 1) if line}
+        return "".join(
+            "".join(f"{opening}{command}{{{number}}}^FS" for opening in openings) + "\n"
+            for number, openings in rows.items()
+        )
 
     def _fields(self, slot: Slot, size: float) -> list[str]:
         height = int(size * self.dpi / 72)
