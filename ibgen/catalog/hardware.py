@@ -64,7 +64,7 @@ class HardwareReader:
             **entry.heading(),
             **_given(entry, "units", "cages", "planes", "sharp", "system", "split_command", "face_rows"),
             **_given(entry, "embedded_sm_nodes", "system_type", "device_id", "parts"),
-            **_given(entry, "power_typical_w", "power_max_w"),
+            **_given(entry, "even_cages_reversed", "power_typical_w", "power_max_w"),
             fallback=entry.fallback,
             cage_type=cage_type,
             **self._all_speeds(entry),

@@ -112,6 +112,8 @@ class SwitchModel(Entry):
     device_id: int = 0
     #: Rows of cages on the face. Cages are numbered down each column, then to the right.
     face_rows: int = 2
+    #: Modules sit upside down in the even cages, so their ports come in the opposite order.
+    even_cages_reversed: bool = False
     #: Part numbers by airflow (`p2c`, `c2p`); the first is the default.
     parts: Mapping[str, str]
     power_typical_w: float

@@ -38,6 +38,7 @@ def _summary(plan: Plan) -> dict[str, Any]:
         "name": plan.name,
         "draft": plan.draft,
         **({"stamp": plan.stamp} if plan.stamp else {}),
+        **({"project": asdict(plan.project)} if plan.project.titled else {}),
         "phase": plan.phase,
         "last_phase": plan.last_phase,
         "counts": {
@@ -183,6 +184,7 @@ def _markdown(plan: Plan) -> str:
         "summary.md.j2",
         plan.templates,
         summary=summary,
+        project=plan.project.titled,
         losses={name: list(_loss_rows(failures)) for name, failures in found.failures.items()},
         halves={
             name: _range(one.bisection.half) for name, one in figures(plan).bandwidth.items() if one.bisection

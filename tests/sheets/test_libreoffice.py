@@ -8,7 +8,8 @@ import pytest
 
 import ibgen
 from ibgen.outputs.cabling.faces import Faces
-from ibgen.outputs.cabling.pulling import pull_sheet
+from ibgen.outputs.cabling.pulling import CableLists, pull_sheet
+from ibgen.outputs.cabling.pulls import pulls, pulls_by_rack
 from ibgen.outputs.cabling.rack_pack import rack_files
 from ibgen.outputs.order.sheets import order_sheets
 from ibgen.rendering.workbook import workbook_bytes
@@ -72,6 +73,22 @@ def test_the_sites_widest_sheets_print_large_enough_for_an_aisle(folder):
         text = page.get_textpage()
         assert pypdfium2.raw.FPDFText_GetFontSize(text, text.search(word).get_next()[0]) >= 8
     assert len(pages) == 4
+
+
+def test_a_racks_list_prints_one_line_a_cable_and_names_a_device_once_a_page(folder):
+    plan = case_plan("site")
+    listing = pulls_by_rack(plan, pulls(plan))["A09"]
+    (folder / "rack.xlsx").write_bytes(workbook_bytes([CableLists(plan).by_device(listing, "A09")]))
+    pages = list(pypdfium2.PdfDocument(convert(folder, "pdf", folder / "rack.xlsx")[0]))
+    assert len(pages) <= len(listing) / 26
+    by_name = {pull.name: pull for pull in listing}
+    for page in pages[:16]:  # the leaves; trunks follow
+        rows = [line.split() for line in text_of(page).splitlines() if line[:7] in by_name]
+        devices = [by_name[row[0]].near.device for row in rows]
+        assert [row[2] for row in rows if row[2] in devices] == list(dict.fromkeys(devices))
+        assert all(by_name[row[0]].cable.part in row for row in rows)
+        text = page.get_textpage()
+        assert pypdfium2.raw.FPDFText_GetFontSize(text, text.search(rows[0][0]).get_next()[0]) >= 8
 
 
 def test_every_page_of_faces_names_its_switch(printed):

@@ -60,6 +60,7 @@ switches:
     units: 1
     cage_type: osfp-finned
     cages: 32
+    even_cages_reversed: true
     speeds: [NDR, HDR]
     fallback_speeds: [EDR]
     split_speeds: [NDR200, HDR100]

@@ -11,7 +11,13 @@ _WORKBOOKS = ("cable-schedule", "patch-panels", "rack-elevations")
 
 def files(plan: Plan) -> list[File]:
     workbooks = (File(f"cabling/{name}.xlsx", partial(_workbook, plan, name)) for name in _WORKBOOKS)
-    return [*table_files(plan), *workbooks]
+    return [*table_files(plan), File("cabling/kits.csv", partial(_kits, plan)), *workbooks]
+
+
+def _kits(plan: Plan) -> str:
+    from ibgen.outputs.cabling.kits import kits_csv
+
+    return kits_csv(plan)
 
 
 def _workbook(plan: Plan, name: str) -> bytes:

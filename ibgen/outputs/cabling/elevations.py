@@ -9,7 +9,7 @@ from ibgen.model.devices import Device, Host
 from ibgen.model.floor import Rack
 from ibgen.model.plan import Plan
 from ibgen.model.words import counted, figure
-from ibgen.outputs._marks import marked_sheet
+from ibgen.outputs._marks import marked_sheet, page_room_pt
 from ibgen.outputs._racks import other_equipment
 from ibgen.reading.hostrange import fold
 from ibgen.rendering.workbook import HEADER, Cell, Column, Row, Sheet, Style, Styled
@@ -72,6 +72,7 @@ def _note(plan: Plan, racks: Sequence[str]) -> str:
 
 def _pages(plan: Plan, racks: Sequence[str], across: int, width: float) -> Iterator[Row]:
     boxes = _boxes(plan)
+    room_pt = page_room_pt(plan, _RACK_HEIGHT_PT)
     unseen = {}
     for name, others in other_equipment(plan).items():
         boxes[name] += [_Box(b.u, b.units, (b.text,), _EQUIPMENT_FILLS[b.kind]) for b in others.blocks]
@@ -80,11 +81,11 @@ def _pages(plan: Plan, racks: Sequence[str], across: int, width: float) -> Itera
         row = [plan.racks[name] for name in names]
         for start in range(0, len(row), across):
             page = row[start : start + across]
-            heads = [cell for rack in page for cell in (_head(rack), None)]
+            heads = [cell for rack in page for cell in (_head(plan, rack), None)]
             yield Row(heads[:-1], height_pt=28, new_page=True)
             feet = [unseen.get(rack.name, "") for rack in page]
             foot_pt = max((needed_height_pt(foot, _UNSEEN, width) for foot in feet if foot), default=0)
-            yield from _units([_stack(rack, boxes[rack.name]) for rack in page], _RACK_HEIGHT_PT - foot_pt)
+            yield from _units([_stack(rack, boxes[rack.name]) for rack in page], room_pt - foot_pt)
             if foot_pt:
                 cells = [cell for foot in feet for cell in (Styled(foot, _UNSEEN, 2), None)]
                 yield Row(cells[:-1], height_pt=foot_pt)
@@ -134,9 +135,9 @@ def _slot_text(slots: Mapping[int, str], units: int) -> str:
     return folded if len(folded) <= room else f"{counted(len(slots), 'host')}: see the rack's cables"
 
 
-def _head(rack: Rack) -> Styled:
+def _head(plan: Plan, rack: Rack) -> Styled:
     size = f"{rack.units}U, U1 at the top" if rack.units_from == "top" else f"{rack.units}U"
-    place = f"x {figure(rack.x_m)} m, y {figure(rack.y_m)} m"
+    place = plan.sheets.reworded(f"x {figure(rack.x_m)} m, y {figure(rack.y_m)} m")
     if rack.hall:
         place = f"hall {rack.hall}, {place}"
     if rack.assumed:

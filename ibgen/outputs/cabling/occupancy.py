@@ -53,12 +53,13 @@ def seen_from(link: Link, b: bool = False) -> Cabled:
 
 def cabled_ports(plan: Plan, device: str) -> list[Cabled]:
     links = {id(link): link for link in plan.links_at[device]}.values()  # a loopback is listed twice
-    return [
-        seen_from(link, b)
-        for link in links
-        for b in (False, True)
-        if (link.b if b else link.a).device == device
-    ]
+    found = []
+    for link in links:
+        if link.a.device == device:
+            found.append(seen_from(link))
+        if link.b.device == device:
+            found.append(seen_from(link, b=True))
+    return found
 
 
 def kept_ports(plan: Plan) -> dict[str, dict[str, str]]:

@@ -9,8 +9,9 @@ from ibgen.model.kinds import TIERS
 from ibgen.model.plan import Plan
 from ibgen.model.wiring import Cable
 from ibgen.model.words import counted
-from ibgen.outputs._marks import marked_sheet
-from ibgen.outputs.cabling.pulling import SIGNATURES, Pull
+from ibgen.outputs._marks import marked_sheet, part_description
+from ibgen.outputs.cabling.pulling import SIGNATURES
+from ibgen.outputs.cabling.pulls import Pull
 from ibgen.outputs.order import order_lines
 from ibgen.rendering.workbook import (
     CENTERED,
@@ -35,7 +36,11 @@ _COLUMNS = (
     *(Column(width=11, style=NUMBER) for _ in range(2)),
     Column(width=11, style=COUNT),
 )
-_TITLES = ("Fabric", "Tier", "Kind", "Medium", "Cables", "Shortest (m)", "Longest (m)", "In all (m)")
+_TITLES = ("Fabric", "Tier", "Kind", "Medium", "Cables", "Shortest ({})", "Longest ({})", "In all ({})")
+_RECORDING = (
+    "On a screen, each list has columns to fill in, from State to Note. Work in a copy of this file, and"
+    " give it to ibgen record. Fitted part is for a cable that is not the planned part."
+)
 _STEPS = (
     "Label: both ends carry their labels.",
     "Pull: bundle by bundle in the given order, with the dust caps on.",
@@ -54,6 +59,7 @@ def overview_sheet(plan: Plan, title: str, cables: Sequence[Cable], tabs: Mappin
         link = Styled(name, LINK._replace(border=False, shrink=True), link=name)
         rows.append(Row([link, Styled(purpose, PROSE, len(_COLUMNS) - 1)]))
     rows += _section("The four boxes on each row", _STEPS)
+    rows += _section("Reporting back", [_RECORDING])
     rows += _section("Assumed", plan.assumptions)
     rows += _section("Warnings", [notice.message for notice in plan.warnings if not notice.waived])
     rows.append(_heading("Sign-off"))
@@ -80,30 +86,37 @@ def rack_index_sheet(plan: Plan, by_rack: Mapping[str, Sequence[Pull]]) -> Sheet
     return marked_sheet(plan, "Racks", columns, rows, landscape=False)
 
 
-def parts_sheet(plan: Plan, required: Mapping[str, int], title: str, note: str) -> Sheet:
+def parts_sheet(
+    plan: Plan, required: Mapping[str, int], title: str, note: str, kit: Mapping[str, int] | None = None
+) -> Sheet:
+    """With a rack's kit, it also says how many of each part come in that."""
+    shares = [] if kit is None else [Column("In this kit", style=COUNT), Column("In other kits", style=COUNT)]
     columns = [
         Column("Part"),
         Column("Kind"),
         Column("Description", style=WRAPPED),
         Column("Count", style=COUNT),
+        *shares,
         Column("Note", 36, WRAPPED._replace(size_pt=9)),
         Column("On hand", style=CENTERED),
     ]
-    rows: list[list[Cell]] = [
-        [line.number, line.planned.kind, line.planned.description, line.required, line.note, TICK_BOX]
-        for line in order_lines(plan, required)
-    ]
+    rows: list[list[Cell]] = []
+    for line in order_lines(plan, required):
+        part, counts = line.planned, [line.required]
+        if kit is not None:
+            counts += [kit.get(part.number, 0), line.required - kit.get(part.number, 0)]
+        rows.append([line.number, part.kind, part_description(plan, part), *counts, line.note, TICK_BOX])
     return replace(marked_sheet(plan, "Parts", columns, rows, title=title, notes=[note]), frozen_columns=1)
 
 
 def _cable_counts(plan: Plan, cables: Iterable[Cable]) -> Iterator[Row]:
     fabrics = list(plan.fabrics)
     groups = grouped(((c.fabric, c.tier, c.kind, c.medium), c.length_m) for c in cables)
-    yield Row([Styled(title, HEADER) for title in _TITLES], height_pt=28)
+    yield Row([Styled(title.format(plan.sheets.length_unit), HEADER) for title in _TITLES], height_pt=28)
     for key in sorted(groups, key=lambda key: (fabrics.index(key[0]), TIERS.index(key[1]), key)):
         lengths_m = groups[key]
         spans = (min(lengths_m), max(lengths_m), sum(lengths_m))
-        yield Row([*key, len(lengths_m), *(length_m or "" for length_m in spans)])
+        yield Row([*key, len(lengths_m), *(plan.sheets.length(length_m) or "" for length_m in spans)])
 
 
 def _heading(text: str) -> Row:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from ibgen.model.plan import Plan
 from ibgen.model.wiring import Link
-from ibgen.outputs._marks import marked_sheet
+from ibgen.outputs._marks import marked_sheet, with_number
 from ibgen.outputs._racks import slot_of
 from ibgen.outputs.cabling.faces import Usage
 from ibgen.outputs.cabling.occupancy import Sides
@@ -18,6 +18,7 @@ from ibgen.rendering.workbook import (
     Column,
     Row,
     Sheet,
+    Style,
     Styled,
 )
 
@@ -47,11 +48,12 @@ def index_sheet(plan: Plan, usage: Iterable[Usage]) -> Sheet:
 
 def position_sheet(plan: Plan, sides: Mapping[str, Sequence[Sides]]) -> Sheet:
     """Every position of these panels, with what is on its front and rear."""
+    ids = BOLD._replace(wrap=bool(plan.numbers))
     columns = [
         *(Column("Panel", folds=True), Column("Rack"), Column("U", style=NUMBER)),
         *(Column("Position", style=NUMBER), Column("State")),
-        *(Column("Front cord", style=BOLD), Column("Cord's device", folds=True), Column("Cord's port")),
-        *(Column("Rear trunk", style=BOLD), Column("Trunk connector", style=NUMBER)),
+        *(Column("Front cord", style=ids), Column("Cord's device", folds=True), Column("Cord's port")),
+        *(Column("Rear trunk", style=ids), Column("Trunk connector", style=NUMBER)),
         Column("Far panel", folds=True),
         *(Column("Far rack"), Column("Far U", style=NUMBER), Column("Far position")),
     ]
@@ -65,14 +67,18 @@ def position_sheet(plan: Plan, sides: Mapping[str, Sequence[Sides]]) -> Sheet:
 def path_sheet(plan: Plan, links: Sequence[Link]) -> Sheet:
     """Each link through panels from end to end, against the limits of its optics."""
     crossed = any(len(link.positions) > 2 for link in links)
-    last = "Last" if crossed else "Second"
+    last, unit = "Last" if crossed else "Second", plan.sheets.length_unit
+    ids = Style(wrap=bool(plan.numbers))
     columns = [
-        *(Column("From", style=BOLD, folds=True), Column("First cord")),
-        *(Column("First position", folds=True), Column("Trunk")),
+        *(Column("From", style=BOLD, folds=True), Column("First cord", style=ids)),
+        *(Column("First position", folds=True), Column("Trunk", style=ids)),
         *([Column("Cross-connect", style=WRAPPED, wrap_at=44)] if crossed else []),
-        *(Column(f"{last} position", folds=True), Column(f"{last} cord")),
+        *(Column(f"{last} position", folds=True), Column(f"{last} cord", style=ids)),
         *(Column("To", style=BOLD, folds=True), Column("Grade")),
-        *(Column(title, style=NUMBER) for title in ("Length (m)", "Reach (m)", "Loss (dB)", "Budget (dB)")),
+        *(
+            Column(title, style=NUMBER)
+            for title in (f"Length ({unit})", f"Reach ({unit})", "Loss (dB)", "Budget (dB)")
+        ),
     ]
     rows = (_path_row(plan, link, crossed) for link in links)
     notes = ["A cross-connect gives each position, and the cable that leads on from it."] if crossed else []
@@ -85,12 +91,13 @@ def _position_rows(plan: Plan, sides: Mapping[str, Sequence[Sides]]) -> Iterator
         for number, position in enumerate(positions, 1):
             cells: list[Cell] = [name, panel.rack, panel.u, number, position.state]
             cords = [
-                (c.cable, _with_slot(plan, c.far.device, c.far.device), c.far_port) for c in position.front
+                (with_number(plan, c.cable), _with_slot(plan, c.far.device, c.far.device), c.far_port)
+                for c in position.front
             ]
             cells += [" ".join(dict.fromkeys(texts)) for texts in zip(*cords, strict=True)] or [""] * 3
             if position.rear:
                 cable, far, port, connector = position.rear[0]
-                cells += [cable, connector, far.device, far.rack, far.u, port]
+                cells += [with_number(plan, cable), connector, far.device, far.rack, far.u, port]
             else:
                 cells += [""] * 6
             yield Row(cells, fill="" if position.front else _FREE)
@@ -103,8 +110,11 @@ def _with_slot(plan: Plan, device: str, text: str) -> str:
 
 def _path_row(plan: Plan, link: Link, crossed: bool) -> list[Cell]:
     first, *middle, last = (f"{position.panel}:{position.number}" for position in link.positions)
-    cord, trunk, *onward, last_cord = link.cables
-    steps = (f"{at}, {plan.cables[name].kind} {name}" for at, name in zip(middle, onward, strict=True))
+    cord, trunk, *_, last_cord = (with_number(plan, name) for name in link.cables)
+    steps = (
+        f"{at}, {plan.cables[name].kind} {name} {plan.numbers.get(name, '')}".rstrip()
+        for at, name in zip(middle, link.cables[2:-1], strict=True)
+    )
     cells: list[Cell] = [
         *(_with_slot(plan, link.a.device, str(link.a)), cord, first, trunk),
         *(["\n".join(steps)] if crossed else []),
@@ -113,8 +123,8 @@ def _path_row(plan: Plan, link: Link, crossed: bool) -> list[Cell]:
     if budget := link.budget:
         cells += [
             budget.grade,
-            budget.length_m,
-            budget.reach_m,
+            plan.sheets.length(budget.length_m),
+            plan.sheets.length(budget.reach_m),
             round(budget.loss_db, 2),
             budget.loss_budget_db,
         ]

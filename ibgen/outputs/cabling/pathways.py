@@ -2,6 +2,7 @@
 
 from ibgen.analysis.pathways import MOST_FILL, Section, sections
 from ibgen.model.hardware import UNKNOWN
+from ibgen.model.paper import SheetSettings
 from ibgen.model.plan import Plan
 from ibgen.model.words import counted
 from ibgen.outputs._marks import marked_sheet
@@ -17,7 +18,11 @@ def pathway_sheet(plan: Plan) -> Sheet:
     halls = any(plan.floor.halls)
     columns = [
         *([Column("Hall")] if halls else []),
-        *(Column("Kind"), Column("Section", style=BOLD), Column("Length (m)", style=_TENTHS)),
+        *(
+            Column("Kind"),
+            Column("Section", style=BOLD),
+            Column(f"Length ({plan.sheets.length_unit})", style=_TENTHS),
+        ),
         *(Column(title, style=COUNT) for title in ("Cables", "Cable area (mm²)", "Size (mm²)")),
         *(Column("Fill", 8, style=_PERCENT), Column("Weight (kg)", style=_TENTHS)),
         *(Column("Load (kg/m)", style=_HUNDREDTHS), Column("Limit (kg/m)", style=_HUNDREDTHS)),
@@ -29,24 +34,25 @@ def pathway_sheet(plan: Plan) -> Sheet:
     ]
     if unknown := sum(cable.part == UNKNOWN for cable in plan.cables.values()):
         notes.append(f"The area and weight of {counted(unknown, 'cable')} of unknown part are left out.")
-    rows = (_row(section, halls) for section in sections(plan))
+    rows = (_row(section, halls, plan.sheets) for section in sections(plan))
     return marked_sheet(plan, "Pathways", columns, rows, title="Trays, ducts and rack entries", notes=notes)
 
 
-def _row(section: Section, halls: bool) -> Row:
+def _row(section: Section, halls: bool, settings: SheetSettings) -> Row:
     limit = section.size.load_kg_per_m
     faults = []
     if (section.fill or 0) > MOST_FILL:
         faults.append(f"over {MOST_FILL:.0%} full")
     if limit and section.kg_per_m > limit:
         faults.append("over its load")
+    length = settings.length(section.length_m) if settings.in_feet and section.length_m else section.length_m
     figures = (
-        *(section.length_m, section.cables, section.area_mm2, section.size.area_mm2, section.fill),
+        *(length, section.cables, section.area_mm2, section.size.area_mm2, section.fill),
         *(section.weight_kg, section.kg_per_m, limit),
     )
     cells: list[Cell] = [
         *([section.hall] if halls else []),
-        *(section.kind, section.name),
+        *(section.kind, settings.reworded(section.name)),
         *("" if value is None else round(value, 4) for value in figures),
         ", ".join([*faults, "route assumed"] if section.assumed else faults),
     ]

@@ -1,13 +1,16 @@
 """The CSV files. Rows follow the devices and ports, so a change shows as a few lines of a diff."""
 
+from collections.abc import Iterator
+from operator import attrgetter
+
 from ibgen.analysis.pathways import sections
 from ibgen.model.field import UNMARKED
 from ibgen.model.kits import kit_of
-from ibgen.model.names import without_leg
+from ibgen.model.names import leg_name
 from ibgen.model.plan import Plan
-from ibgen.model.wiring import End, Port
+from ibgen.model.wiring import End
 from ibgen.outputs._racks import slot_of
-from ibgen.rendering.files import Cell, File, csv_text
+from ibgen.rendering.files import Cell, File, csv_pieces
 
 
 def table_files(plan: Plan) -> list[File]:
@@ -23,7 +26,7 @@ def _both_ends(*columns: str) -> list[str]:
     return [f"{side}_{column}" for side in "ab" for column in columns]
 
 
-def _devices(plan: Plan) -> str:
+def _devices(plan: Plan) -> Iterator[str]:
     columns = ("device", "role", "fabric", "model", "chassis", "rack", "u", "units", "face", "slot", "hall")
     rows = (
         (
@@ -41,33 +44,28 @@ def _devices(plan: Plan) -> str:
         )
         for d in plan.devices.values()
     )
-    return csv_text(columns, rows)
+    return csv_pieces(columns, rows)
 
 
-def _links(plan: Plan) -> str:
-    def end(port: Port) -> tuple[Cell, ...]:
-        return port.device, port.hca, port.label, port.cage, port.ib_port, port.module
-
+def _links(plan: Plan) -> Iterator[str]:
+    end = attrgetter("device", "hca", "label", "cage", "ib_port", "module")
+    assumed = {leg_name(c.id, leg.number) for c in plan.cables.values() if c.run.assumed for leg in c.legs}
     ends = _both_ends("device", "hca", "port", "cage", "ib_port", "module")
     rows = (
         (
             *(link.fabric, link.tier, link.rail, *end(link.a), *end(link.b), link.speed.name, link.medium),
-            *(
-                link.run_m,
-                _yes(any(plan.cables[without_leg(c)].run.assumed for c in link.cables)),
-                " ".join(link.cables),
-                _yes(link.in_service),
-            ),
+            *(link.run_m, _yes(not assumed.isdisjoint(link.cables)), " ".join(link.cables)),
+            _yes(link.in_service),
         )
         for link in plan.links
     )
-    return csv_text(
+    return csv_pieces(
         ("fabric", "tier", "rail", *ends, "speed", "medium", "run_m", "run_assumed", "cables", "in_service"),
         rows,
     )
 
 
-def _cables(plan: Plan) -> str:
+def _cables(plan: Plan) -> Iterator[str]:
     def end(end: End) -> tuple[Cell, ...]:
         return end.device, end.rack, end.u, end.port
 
@@ -84,10 +82,10 @@ def _cables(plan: Plan) -> str:
         for leg in cable.legs
     )
     facts = ("kind", "bundle", "part", "length_m", "run_assumed", "loom", "kit", "state", "fitted", "number")
-    return csv_text(("cable", "leg", *ends, *facts), rows)
+    return csv_pieces(("cable", "leg", *ends, *facts), rows)
 
 
-def _pathways(plan: Plan) -> str:
+def _pathways(plan: Plan) -> Iterator[str]:
     columns = (
         *("hall", "kind", "section", "length_m", "cables", "estimated_area_mm2", "size_mm2", "fill_percent"),
         *("estimated_weight_kg", "estimated_load_kg_per_m", "limit_kg_per_m", "route_assumed"),
@@ -100,7 +98,7 @@ def _pathways(plan: Plan) -> str:
         )
         for s in sections(plan)
     )
-    return csv_text(columns, rows)
+    return csv_pieces(columns, rows)
 
 
 def _yes(flag: bool) -> str:

@@ -4,20 +4,18 @@ from collections import Counter
 from collections.abc import Mapping
 from dataclasses import replace
 
+from ibgen.model.kits import kits
 from ibgen.model.plan import Plan
+from ibgen.outputs.cabling.bundles import bundle_sheets
 from ibgen.outputs.cabling.elevations import elevation_sheet
 from ibgen.outputs.cabling.faces import Faces
+from ibgen.outputs.cabling.kits import kit_index_sheet
+from ibgen.outputs.cabling.lengths import length_sheet
 from ibgen.outputs.cabling.overview import overview_sheet, parts_sheet, rack_index_sheet
 from ibgen.outputs.cabling.patching import index_sheet, path_sheet, position_sheet
 from ibgen.outputs.cabling.pathways import pathway_sheet
-from ibgen.outputs.cabling.pulling import (
-    bundle_sheets,
-    length_sheet,
-    pull_sheet,
-    pulls,
-    pulls_by_rack,
-    rack_sheet,
-)
+from ibgen.outputs.cabling.pulling import CableLists
+from ibgen.outputs.cabling.pulls import pulls, pulls_by_rack
 from ibgen.rendering.workbook import Sheet, workbook_bytes
 
 _PURPOSES: Mapping[str, str] = {
@@ -26,10 +24,10 @@ _PURPOSES: Mapping[str, str] = {
     "Pull list": "Every cable, by bundle, with both ends.",
     "Racks": "Leads to each rack's own tab, which lists its cables with its end first.",
     "Parts": "What must be on hand.",
+    "Kits": "What is delivered to each rack.",
     "Lengths": "How each length was reached.",
     "Pathways": "How full each tray, duct and rack entry gets.",
     "Elevations": "Where each device stands.",
-    "Positions": "The front and the rear of every panel position.",
 }
 
 
@@ -46,18 +44,20 @@ def used_racks(plan: Plan) -> list[str]:
 
 
 def _schedule_sheets(plan: Plan) -> list[Sheet]:
-    by_rack = pulls_by_rack(plan, pulls(plan))
+    listing, lists = pulls(plan), CableLists(plan)
+    by_rack = pulls_by_rack(plan, listing)
     sheets = [
-        *bundle_sheets(plan, plan.cables),
-        pull_sheet(plan),
+        *bundle_sheets(plan, plan.bundles, plan.cables),
+        lists.by_bundle(listing, "Pull list"),
         parts_sheet(plan, plan.required, "Parts to install", "Spares are not counted. The order has them."),
+        kit_index_sheet(plan),
         length_sheet(plan),
         pathway_sheet(plan),
         rack_index_sheet(plan, by_rack),
     ]
     tabs = {sheet.name: _PURPOSES[sheet.name] for sheet in sheets}
     overview = overview_sheet(plan, "Cable schedule", list(plan.cables.values()), tabs)
-    return [overview, *sheets, *(rack_sheet(plan, rack, own) for rack, own in by_rack.items())]
+    return [overview, *sheets, *(lists.by_device(own, rack) for rack, own in by_rack.items())]
 
 
 def _patch_sheets(plan: Plan) -> list[Sheet]:
@@ -75,18 +75,20 @@ def rack_pack_sheets(plan: Plan, rack: str) -> list[Sheet]:
     required = Counter(box[0].part for box in plan.chassis.values() if box[0].rack == rack)
     required.update(plug.module for plug in plan.plugs if plan.devices[plug.device].rack == rack)
     required.update(cable.part for cable in cables.values())
-    note = "The modules are this rack's alone. A cable that leaves it is in the far rack's list too."
+    note = "A cable that leaves this rack is counted at the far rack too, but comes in only one kit."
+    kit = kits(plan).get(rack)
     faces = Faces(plan)
     panels = {name: sides for name, sides in faces.sides.items() if plan.panels[name].rack == rack}
     sheets = [
         elevation_sheet(plan, [rack]),
-        parts_sheet(plan, required, f"Parts for rack {rack}", note),
-        *bundle_sheets(plan, cables),
-        rack_sheet(plan, rack, listing),
-        *faces.sheets([rack]),
-        *([position_sheet(plan, panels)] if panels else []),
+        parts_sheet(plan, required, f"Parts for rack {rack}", note, kit.parts if kit else {}),
+        *bundle_sheets(plan, plan.bundles, cables),
+        CableLists(plan).by_device(listing, rack),
+        *faces.sheets([rack], with_hosts=True),
     ]
-    purposes = {**_PURPOSES, f"Rack {rack}": "Every cable that ends here, with this end first."}
+    purposes = {**_PURPOSES, f"Rack {rack}": "Every cable that ends here, by device, with this end first."}
     tabs = {sheet.name: purposes.get(sheet.name, "The faces, port by port.") for sheet in sheets}
     overview = overview_sheet(plan, f"Rack {rack}", list(cables.values()), tabs)
+    if panels:  # on paper it would only repeat the panels' faces
+        sheets.append(replace(position_sheet(plan, panels), hidden=True))
     return [replace(sheet, footer=f"{sheet.footer}, rack {rack}") for sheet in (overview, *sheets)]

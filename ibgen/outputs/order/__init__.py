@@ -21,6 +21,7 @@ def files(plan: Plan) -> Iterator[File]:
 
 
 def order_csv(plan: Plan, required: Mapping[str, int]) -> str:
+    project = {title.lower().replace(" ", "_"): text for title, text in plan.project.titled.items()}
     rows = (
         (
             *(line.number, line.planned.kind, line.planned.description),
@@ -28,11 +29,11 @@ def order_csv(plan: Plan, required: Mapping[str, int]) -> str:
             *(line.price, line.amount, "" if line.price is None else plan.order.currency),
             *(line.internal, line.replaces),
             *(line.planned.specs.get(key, "") for key in _SPECS),
-            *(line.confidence, line.note, line.ordering_number),
+            *(line.confidence, line.note, line.ordering_number, *project.values()),
         )
         for line in order_lines(plan, required)
     )
-    return csv_text((*_COUNTS, *_TERMS, *_SPECS, "confidence", "note", "ordering_number"), rows)
+    return csv_text((*_COUNTS, *_TERMS, *_SPECS, "confidence", "note", "ordering_number", *project), rows)
 
 
 def order_workbook(plan: Plan, required: Mapping[str, int], title: str = "Order") -> bytes:

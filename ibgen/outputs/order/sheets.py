@@ -7,7 +7,7 @@ from ibgen.model.hardware import UNKNOWN
 from ibgen.model.order import PART_KINDS
 from ibgen.model.plan import Plan
 from ibgen.model.words import counted, listed
-from ibgen.outputs._marks import marked_sheet
+from ibgen.outputs._marks import marked_sheet, part_description
 from ibgen.outputs.order.lines import OrderLine, order_lines
 from ibgen.reading.tables import column_letter
 from ibgen.rendering.workbook import (
@@ -57,7 +57,7 @@ def order_sheets(plan: Plan, required: Mapping[str, int], title: str = "Order") 
     ]
     note = "Change a rate here and the order follows. Spares are rounded up on each line."
     totals = marked_sheet(plan, "Totals", by_kind, (), title=f"{title}, by kind", notes=[note])
-    rows = [_row(line, n, order.first_row, totals.first_row, remarks) for n, line in enumerate(lines)]
+    rows = [_row(plan, line, n, order.first_row, totals.first_row, remarks) for n, line in enumerate(lines)]
     if not lines:
         return [replace(order, rows=[[None, None, None, "Nothing to order."]], filters=False)]
     span = range(order.first_row, order.first_row + len(lines))
@@ -90,7 +90,9 @@ def _notes(plan: Plan, required: Mapping[str, int]) -> Iterator[str]:
         yield f"The inventory gives terms for {listed(map(str.upper, unused))}, which this plan does not use."
 
 
-def _row(line: OrderLine, index: int, first_row: int, first_rate_row: int, remarks: _Remarks) -> Row:
+def _row(
+    plan: Plan, line: OrderLine, index: int, first_row: int, first_rate_row: int, remarks: _Remarks
+) -> Row:
     row = first_row + index
     rate = f"Totals!$B${first_rate_row + PART_KINDS.index(line.planned.kind)}"
     amount = f'IF(ISNUMBER({_PRICE}{row}),{_QUANTITY}{row}*{_PRICE}{row},"")'
@@ -98,7 +100,7 @@ def _row(line: OrderLine, index: int, first_row: int, first_rate_row: int, remar
         index + 1,
         line.number,
         line.planned.kind,
-        line.planned.description,
+        part_description(plan, line.planned),
         line.required,
         Formula(f"ROUNDUP(ROUND({_REQUIRED}{row}*{rate}/100,8),0)", line.spares),
         Formula(f"{_REQUIRED}{row}+{_SPARES}{row}", line.total),

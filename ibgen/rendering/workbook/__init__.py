@@ -102,6 +102,10 @@ class Column(NamedTuple):
     fill_in: bool = False
     #: What a drop-down list offers in each row.
     choices: tuple[str, ...] = ()
+    #: It is there for programs, and neither shown nor printed.
+    hidden: bool = False
+    #: With `Sheet.grouped_by`: what is shown for a value that the row above, in its group, has too.
+    ditto: str = ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -126,6 +130,12 @@ class Sheet:
     #: How many rows at the end, such as totals, the filters leave alone.
     total_rows: int = 0
     frozen_columns: int = 0
+    #: A key for each row. Runs of equal keys are shaded in turn, which unlike heading rows survives sorting.
+    bands: Sequence[object] = ()
+    #: The title of the column whose runs of equal values are groups, in a landscape sheet.
+    grouped_by: str = ""
+    #: It is there for programs, and neither shown nor printed.
+    hidden: bool = False
 
     @property
     def has_header(self) -> bool:
@@ -139,6 +149,6 @@ class Sheet:
 
 def workbook_bytes(sheets: Iterable[Sheet]) -> bytes:
     """The xlsx file of these sheets, of which there must be at least one."""
-    from ibgen.rendering.workbook.file import write_workbook  # openpyxl takes 0.2 s to import
+    from ibgen.rendering.workbook.file import write_workbook  # it imports this module
 
-    return write_workbook(sheets)
+    return write_workbook(list(sheets))

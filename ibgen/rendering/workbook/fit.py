@@ -4,8 +4,10 @@ A viewer cannot be relied on to fit rows and columns itself, and none fits a mer
 """
 
 import re
-from functools import lru_cache
+from collections.abc import Callable, Hashable, Iterable
+from functools import lru_cache, partial
 from itertools import accumulate
+from typing import TypeVar
 
 from ibgen.rendering.workbook import TALLEST_ROW_PT, Formula, Style, Value
 
@@ -26,6 +28,19 @@ _TENTHS = bytes(round(10 * _GLYPHS.get(chr(code), 1)) for code in range(256))
 _WORDS = re.compile(r"[^- ]*[- ]|[^- ]+")
 _PADDING = 1.2
 _GAP = 0.6
+_Key = TypeVar("_Key", bound=Hashable)
+_Result = TypeVar("_Result")
+
+
+class Memo(dict[_Key, _Result]):
+    """A function's results by its one argument. A look-up costs a fraction of a cached call."""
+
+    def __init__(self, function: Callable[[_Key], _Result]) -> None:
+        self._function = function
+
+    def __missing__(self, key: _Key) -> _Result:
+        result = self[key] = self._function(key)
+        return result
 
 
 def needed_width(value: Value, style: Style) -> float:
@@ -51,8 +66,13 @@ def folded_width(value: Value, style: Style) -> float:
 
 def needed_height_pt(text: str, style: Style, width: float) -> float:
     """The row height that shows a text wrapped at this column width."""
-    room = max(1.0, (width - _PADDING + 0.01) / _scale(style))
-    lines = sum([_lines(line, room) for line in text.split("\n")])
+    return tallest_pt([text], style, width)
+
+
+def tallest_pt(texts: Iterable[str], style: Style, width: float) -> float:
+    """The row height that shows each of these texts."""
+    lines_of = _line_counts(max(1.0, (width - _PADDING + 0.01) / _scale(style))).__getitem__
+    lines = max([sum(map(lines_of, text.split("\n"))) for text in texts])
     return min(TALLEST_ROW_PT, round(lines * style.size_pt * 1.25 + 3, 1))
 
 
@@ -65,8 +85,12 @@ def _scale(style: Style) -> float:
     return style.size_pt / 10 * (1.11 if style.bold else 1.03)
 
 
-@lru_cache(maxsize=8192)
-def _lines(text: str, room: float) -> int:
+@lru_cache(maxsize=8)
+def _line_counts(room: float) -> Memo[str, int]:
+    return Memo(partial(_lines, room))
+
+
+def _lines(room: float, text: str) -> int:
     """Lines break after a hyphen or a space, and within a word that is too long."""
     if _digits(text) <= room:
         return 1
