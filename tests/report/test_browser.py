@@ -2,6 +2,7 @@
 
 import io
 import re
+from collections import Counter
 from dataclasses import replace
 from functools import cache
 from itertools import pairwise
@@ -195,7 +196,7 @@ def test_it_works_by_keyboard_and_back_returns(visit):
     page.keyboard.type("dgx1")
     for key in ("ArrowDown", "Tab", "Enter"):
         page.keyboard.press(key)
-    page.wait_for_selector("h1:focus:has-text('dgx11')")
+    page.wait_for_selector("h1:focus:has-text('dgx10')")
     assert page.input_value("#search") == ""
     page.go_back()
     page.wait_for_selector("h1:has-text('matches')")
@@ -214,8 +215,9 @@ def test_faces_racks_trays_and_order_agree_with_the_plan(visit):
     leaf = next(iter(plan.switches))
     assert go(page, f"#/device/{leaf}").locator(".face a").count() == len(plan.links_at[leaf])
     page.wait_for_selector("#view .picture")
-    neighbors = {end.device for link in plan.links_at[leaf] for end in (link.a, link.b)}
-    assert set(page.locator("#view .picture a").all_text_contents()) == neighbors
+    counts = Counter(end.device for link in plan.links_at[leaf] for end in (link.a, link.b))
+    captions = {leaf, *(f"{name} \N{MULTIPLICATION SIGN}{counts[name]}" for name in counts if name != leaf)}
+    assert set(page.locator("#view .picture a").all_text_contents()) == captions
     held = sorted((d for d in plan.devices.values() if d.rack == "A09"), key=lambda d: -d.u)
     assert go(page, "#/rack/A09").locator(".slot .name").all_text_contents() == [d.name for d in held]
     floor = go(page, "#/floor")

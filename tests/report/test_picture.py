@@ -6,10 +6,11 @@ from itertools import pairwise
 import pytest
 from lxml import etree
 
+import ibgen
 from ibgen.outputs.report import marked_page
-from ibgen.outputs.report.groups import group_fabric
+from ibgen.outputs.report.groups import Group, group_fabric
 from ibgen.outputs.report.picture import WIDTH, draw
-from tests.support import case_plan, output, plan_of
+from tests.support import ROOT, case_plan, output, plan_of
 
 SMALL = """
 version: 1
@@ -30,7 +31,7 @@ def test_groups_hold_every_device_and_link_once_in_boxes_that_do_not_overlap(cas
         members = Counter(member for group in grouping.groups for member in group.members)
         assert members == Counter({end.device for link in links for end in (link.a, link.b)})
         assert sum(grouping.ties.values()) == len(links)
-        picture = draw(grouping)
+        picture = draw(grouping, {})
         assert len(picture.boxes) <= 90
         assert len(picture.lines) <= 700
         for left, right in pairwise(sorted(picture.boxes, key=lambda box: (box.y, box.x))):
@@ -63,3 +64,18 @@ def test_a_small_tier_shows_short_names(tmp_path):
     plan = plan_of(tmp_path, SMALL.replace("up: 2}", 'up: 2}, spine: {names: "top[1-2]", count: 2}'))
     picture = etree.fromstring(output(plan, "report/topology.svg"))
     assert {"R0", "R1", "top1", "top2"} <= {text.text for text in picture.findall(".//{*}text")}
+
+
+def test_a_title_does_not_claim_the_hosts_between_its_members():
+    every_third = tuple(f"dgx{number:02}" for number in range(1, 62, 3))
+    assert Group("host", every_third, "").title == "21 hosts, among them dgx01"
+    assert Group("host", every_third[:3], "").title == "dgx[01,04,07]"
+
+
+def test_groups_are_named_and_lines_say_their_links():
+    plan = ibgen.plan(ibgen.load(ROOT / "inventories/dragonfly.yaml"))
+    picture = etree.fromstring(output(plan, "report/topology.svg"))
+    texts = " ".join(text.text for text in picture.findall(".//{*}text"))
+    assert all(f"group {switch.station.group}" in texts for switch in plan.switches.values())
+    counts = [int(title.text.split()[0]) for title in picture.findall(".//{*}path/{*}title")]
+    assert sum(counts) == len(plan.links)

@@ -5,11 +5,12 @@ from datetime import UTC, datetime, timedelta
 from functools import cache
 from pathlib import Path
 
+import ibgen
 from ibgen.model.field import Mark
 from ibgen.outputs.report import marked_page
 from tests.report.phone import export, mark
 from tests.report.test_browser import MARKUP, crawl, find, go
-from tests.support import case_plan, csv_rows, output
+from tests.support import csv_rows, output, small
 
 #: Stands in for a phone's decoder, which Chromium on Linux lacks, and for its camera.
 CAMERA = """
@@ -27,7 +28,7 @@ navigator.mediaDevices.getUserMedia = async () => {
 
 @cache
 def issued():
-    plan = case_plan("h100-1su")
+    plan = ibgen.plan(ibgen.load(small()))
     numbers = {name: f"#IB/{number:04}" for number, name in enumerate(plan.cables, 1)}
     return replace(plan, draft=False, stamp="0123abcd", numbers=numbers)
 

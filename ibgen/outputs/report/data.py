@@ -8,9 +8,12 @@ import zlib
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from typing import Generic, TypeVar
 
-from ibgen.analysis.pathways import bundle_way, route_text, sections
+from ibgen.analysis.pathways import bundle_way, sections
+from ibgen.model import field
 from ibgen.model.devices import Device, Host, Panel, Switch
 from ibgen.model.floor import Run, TrayPath
+from ibgen.model.hardware import Socket
+from ibgen.model.order import PartTerms
 from ibgen.model.plan import Plan
 from ibgen.model.wiring import Budget, Port
 from ibgen.model.words import natural
@@ -66,7 +69,15 @@ def page_data(
         "equipment": ((racks[rack], own.blocks, own.unseen) for rack, own in others.items()),
         "spots": ((name, racks[s.rack], s.u, s.units) for name, s in plan.spots.items() if s.rack in racks),
         "bundles": _bundles(plan, racks),
-        "parts": ((part.number, part.description, part.note) for part in plan.parts.values()),
+        "parts": (
+            (p.number, p.description, p.note, _other_numbers(plan, p.number)) for p in plan.parts.values()
+        ),
+        "railColors": ((rail, color.name) for rail, color in plan.labels.rail_colors.items()),
+        "guids": (
+            (devices[row.device], row.port, f"{row.guid:016x}")
+            for row in plan.guids.rows
+            if row.device in devices
+        ),
         "groups": (
             (grouping.fabric, index, group.title, [devices[name] for name in group.members])
             for grouping in groupings
@@ -77,7 +88,7 @@ def page_data(
         ),
         "numbers": ((name, number) for name, number in plan.numbers.items() if name in plan.cables),
         "record": (
-            (name, m.state, m.fitted, m.serial, m.by, m.date, m.loss_db, m.note)
+            (name, m.state, m.fitted, m.serial, m.by, m.date, m.loss_db, m.note, _remarks(m), m.faults)
             for name, m in plan.marks.items()
             if name in plan.cables
         ),
@@ -93,6 +104,22 @@ def page_data(
     return "{" + text.replace("<", "\\u003c") + "}"
 
 
+def _remarks(mark: field.Mark) -> list[str]:
+    remarks = [f"leg {leg} {state}" for leg, state in mark.legs]
+    remarks += [f"module {serial} in {device} {cage}" for device, cage, serial in mark.modules]
+    remarks += [f"replaces {serial}" for serial in mark.replaced]
+    if mark.restarted:
+        remarks.append("moved since its last report, so it starts again")
+    return remarks
+
+
+def _other_numbers(plan: Plan, number: str) -> list[str]:
+    """What else a part's box may say: the maker's ordering number, a substitute's, or the user's own."""
+    terms = plan.order.parts.get(number.lower(), PartTerms())
+    ordering = [plan.catalog.ordering_numbers.get(name.lower(), "") for name in (number, terms.substitute)]
+    return [name for name in dict.fromkeys((*ordering, terms.substitute, terms.internal)) if name]
+
+
 def _bundles(plan: Plan, racks: Mapping[str, int]) -> Iterable[_Row]:
     """A way's part is the index of a measured run, or the two racks of a tray path and the x of its turn."""
     for bundle in plan.bundles:
@@ -104,14 +131,7 @@ def _bundles(plan: Plan, racks: Mapping[str, int]) -> Iterable[_Row]:
             for part in way
         ]
         looms = [(loom.name, loom.rack, loom.side) for loom in bundle.looms if loom.side]
-        yield (
-            bundle.name,
-            *(racks[r] for r in bundle.racks),
-            bundle.medium,
-            parts,
-            route_text(plan, bundle),
-            looms,
-        )
+        yield bundle.name, *(racks[rack] for rack in bundle.racks), bundle.medium, parts, looms
 
 
 def _measured_runs(plan: Plan) -> Iterable[_Row]:
@@ -123,10 +143,10 @@ def _measured_runs(plan: Plan) -> Iterable[_Row]:
 def _devices(plan: Plan, racks: Mapping[str, int]) -> _Tables:
     models: _Pool[tuple[object, ...]] = _Pool()
     # Devices mostly share their model's object, so each is described once.
-    known: dict[tuple[int, str], int] = {}
+    known: dict[tuple[object, ...], int] = {}
     rows: list[_Row] = []
     for d in plan.devices.values():
-        key = (id(d.model), d.letter if isinstance(d, Switch) else "")
+        key = (id(d.model), d.letter, d.split_mode) if isinstance(d, Switch) else (id(d.model),)
         if key not in known:
             known[key] = models[_model(d)]
         row = (d.name, d.role, d.fabric, known[key], racks[d.rack], d.u, d.face, d.part)
@@ -150,18 +170,28 @@ def _model(device: Device) -> tuple[object, ...]:
     if isinstance(device, Switch):
         model, letter, rows = device.model, device.letter, device.model.face_rows
         for cage in range(1, model.cages + 1):
-            labels = [model.port_label(socket, letter) for socket in model.sockets(cage)]
-            cages[model.cage_label(cage, letter)] = [(label,) for label in labels]
+            cages[model.cage_label(cage, letter)] = [
+                (model.port_label(socket, letter), _ib_ports(device, socket))
+                for socket in model.sockets(cage)
+            ]
         if model.management_port:
-            cages[model.management_port.label] = [(model.management_port.label,)]
+            cages[model.management_port.label] = [(model.management_port.label, ())]
     elif isinstance(device, Panel):
         rows = device.model.face_rows
-        cages = {str(number): [(f"F{number}",)] for number in range(1, device.model.positions + 1)}
+        cages = {str(number): [(f"F{number}", ())] for number in range(1, device.model.positions + 1)}
     elif isinstance(device, Host):
         for port in sorted(device.model.all_ports, key=lambda port: (natural(port.cage), port.cage_port)):
-            cages.setdefault(port.cage, []).append((port.label, port.hca, port.netdev, port.pci, port.gpu))
+            cages.setdefault(port.cage, []).append(
+                (port.label, (), port.hca, port.netdev, port.pci, port.gpu)
+            )
     face = tuple((cage, tuple(specs)) for cage, specs in cages.items())
     return device.model.title, device.units, rows, isinstance(device, Switch), face
+
+
+def _ib_ports(switch: Switch, socket: Socket) -> tuple[int, ...]:
+    """A port's IB number. In split mode, that of each half."""
+    first = switch.model.ib_port(socket, switch.split_mode)
+    return (first, first + 1) if switch.split_mode else (first,)
 
 
 def _cables(plan: Plan, devices: Mapping[str, int]) -> _Tables:
@@ -187,7 +217,11 @@ def _cables(plan: Plan, devices: Mapping[str, int]) -> _Tables:
         )
         for cable in plan.cables.values()
     ]
-    return {"cableKinds": kinds, "runs": [(run.explain(), run.assumed) for run in runs], "cables": rows}
+    return {
+        "cableKinds": kinds,
+        "runs": [(run.explain(), run.assumed, round(run.length_m, 2)) for run in runs],
+        "cables": rows,
+    }
 
 
 def _links(plan: Plan, devices: Mapping[str, int]) -> _Tables:

@@ -4,6 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from statistics import fmean
 from typing import TypeVar
 
@@ -12,7 +13,8 @@ from ibgen.model.grouping import grouped
 from ibgen.model.kinds import SWITCH_ROLES
 from ibgen.model.plan import Fabric, Plan
 from ibgen.model.wiring import Link
-from ibgen.model.words import plural_of
+from ibgen.model.words import counted, plural_of
+from ibgen.reading.hostrange import fold
 
 #: A tier of up to this many switches is drawn switch by switch.
 _MOST_SWITCHES = 32
@@ -21,11 +23,13 @@ _MOST_GROUPS = 20
 _MOST_NAMED, _NAME_LENGTH = 8, 10
 #: How much of a leaf group's name a box has room for.
 _GROUP_LENGTH = 7
+#: A host range that is longer than this is no title.
+_TITLE_LENGTH = 32
 
 D = TypeVar("D", bound=Device)
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Group:
     """One box of the picture."""
 
@@ -38,10 +42,17 @@ class Group:
     under: str = ""
     #: The rails of its leaves.
     rails: tuple[int, ...] = ()
+    #: The pod or group that holds all its switches, such as `pod 2`, where the tier has several.
+    within: str = ""
 
-    @property
+    @cached_property
     def title(self) -> str:
-        return self.members[0] if len(self.members) == 1 else f"{self.members[0]} to {self.members[-1]}"
+        """Its members need not be neighbors, so it never says `first to last`."""
+        names = self.members
+        text = names[0] if len(names) == 1 else fold(names)
+        if len(names) > 2 and len(text) > _TITLE_LENGTH:
+            text = f"{counted(len(names), self.tier)}, among them {names[0]}"
+        return f"{self.within}: {text}" if self.within else text
 
 
 @dataclass(frozen=True, slots=True)
@@ -83,27 +94,49 @@ def _switch_groups(switches: Sequence[Switch]) -> list[Group]:
     groups = []
     for own in grouped((switch.station.leaf_group, switch) for switch in switches).values():
         numbers = {switch.name: number for number, switch in enumerate(own, 1)}
-        keys = (((0, s.index) if one_by_one or not _block(s)[1] else (_block(s)[1], 0), s) for s in own)
+        homes = {switch.name: _home(switch) for switch in own}
+        several = len(set(homes.values())) > 1
+        blocks = {switch.name: _block(switch, several) for switch in own}
+        keys = (
+            ((0, s.index) if one_by_one or not blocks[s.name][1] else (blocks[s.name][1], 0), s) for s in own
+        )
         for members in _merged(list(grouped(keys).values()), _MOST_SWITCHES if one_by_one else _MOST_GROUPS):
             rails = tuple(sorted({rail for switch in members for rail in switch.station.rails}))
             names = tuple(switch.name for switch in members)
-            groups.append(Group(own[0].role, names, *_caption(members, numbers, by_name), rails))
+            within, *others = {homes[name] for name in names}
+            caption = _caption(members, numbers, blocks, by_name)
+            groups.append(
+                Group(own[0].role, names, *caption, rails, within if several and not others else "")
+            )
     return groups
 
 
-def _block(switch: Switch) -> tuple[str, int]:
+def _home(switch: Switch) -> str:
+    """Its Dragonfly+ group, its group of cores, or its pod."""
+    station = switch.station
+    if station.group:
+        return f"group {station.group}"
+    return f"pod {station.pod}" if station.pod else ""
+
+
+def _block(switch: Switch, several_homes: bool) -> tuple[str, int]:
     """What gathers a switch with others, and the number of that, or 0."""
     station = switch.station
     if station.unit:
         return "unit", station.unit
-    return ("group", station.group) if station.group else ("pod", switch.block)
+    return ("group", station.group) if station.group else ("pod", station.pod if several_homes else 0)
 
 
-def _caption(members: Sequence[Switch], numbers: Mapping[str, int], by_name: bool) -> tuple[str, str, str]:
+def _caption(
+    members: Sequence[Switch],
+    numbers: Mapping[str, int],
+    blocks: Mapping[str, tuple[str, int]],
+    by_name: bool,
+) -> tuple[str, str, str]:
     """What a box says, and the lines over and under that."""
     first, last = members[0], members[-1]
     rails, leaf_group = first.station.rails, first.station.leaf_group[:_GROUP_LENGTH]
-    (word, start), (_, end) = _block(first), _block(last)
+    (word, start), (_, end) = blocks[first.name], blocks[last.name]
     if first is last and rails and first.role == "leaf":
         return f"R{rails[0]}" if len(rails) == 1 else f"R{rails[0]}-{rails[-1]}", leaf_group, ""
     if first is last:

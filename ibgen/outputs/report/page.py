@@ -13,6 +13,7 @@ from ibgen.outputs.report.data import page_data
 from ibgen.outputs.report.groups import group_fabric
 from ibgen.outputs.report.marks import Mark, tally
 from ibgen.outputs.report.picture import WIDTH, draw
+from ibgen.outputs.report.tints import rail_styles
 from ibgen.rendering.templates import render_template
 
 
@@ -21,6 +22,7 @@ def page_html(
 ) -> str:
     """`marks` is None for the plain report, and may be empty for a check that found nothing."""
     groupings = [group_fabric(plan, fabric) for fabric in plan.fabrics.values()]
+    colors = plan.labels.rail_colors
     rack_kw = {name: draw.with_hosts_w / 1000 for name, draw in figures(plan).power.racks.items()}
     order = order_lines(plan, plan.required if to_order is None else to_order)
     amounts = [line.amount for line in order if line.amount is not None]
@@ -33,7 +35,8 @@ def page_html(
         tally=tally(marks or ()),
         tiles=_tiles(plan),
         width=WIDTH,
-        fabrics=[(draw(grouping), _fabric_facts(plan, grouping.fabric)) for grouping in groupings],
+        rail_styles=rail_styles(colors),
+        fabrics=[(draw(grouping, colors), _fabric_facts(plan, grouping.fabric)) for grouping in groupings],
         order=order,
         order_title="Order" if to_order is None else "Order for this change",
         priced=len(amounts),
@@ -43,8 +46,15 @@ def page_html(
 
 
 def topology_svg(plan: Plan) -> str:
-    pictures = [draw(group_fabric(plan, fabric)) for fabric in plan.fabrics.values()]
-    return render_template("report/topology.svg.j2", plan.templates, width=WIDTH, pictures=pictures)
+    colors = plan.labels.rail_colors
+    pictures = [draw(group_fabric(plan, fabric), colors) for fabric in plan.fabrics.values()]
+    return render_template(
+        "report/topology.svg.j2",
+        plan.templates,
+        width=WIDTH,
+        pictures=pictures,
+        rail_styles=rail_styles(colors),
+    )
 
 
 def _tiles(plan: Plan) -> list[tuple[str, str, str]]:

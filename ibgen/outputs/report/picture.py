@@ -3,10 +3,14 @@
 from collections import Counter, defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
+from itertools import groupby
 from statistics import fmean
 
-from ibgen.model.words import figure, plural_of
+from ibgen.model.grouping import grouped
+from ibgen.model.labels import RailColor
+from ibgen.model.words import counted, figure, plural_of
 from ibgen.outputs.report.groups import Group, Grouping
+from ibgen.outputs.report.tints import tint
 
 WIDTH = 1120
 _LEFT = 96
@@ -17,8 +21,8 @@ _ARC_ROOM = 84
 _LEGEND_HEIGHT = 34
 #: More lines than this between two tiers are drawn fainter.
 _DENSE = 150
-#: Rails beyond the palette share its colors, and are told apart by their numbers.
-_COLORS = 8
+#: The room above a tier for the names of its pods or groups.
+_BAND_HEIGHT = 18
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,11 +32,12 @@ class Box:
     x: float
     y: float
     width: float
+    colors: Mapping[int, RailColor]
     height: float = _BOX_HEIGHT
 
     @property
     def tint(self) -> str:
-        return _tint(self.group.rails[0] if len(self.group.rails) == 1 else None)
+        return tint(self.group.rails[0] if len(self.group.rails) == 1 else None, self.colors)
 
     @property
     def stripes(self) -> list[tuple[float, float, str]]:
@@ -41,7 +46,9 @@ class Box:
         if len(rails) < 2:
             return []
         width = (self.width - 8) / len(rails)
-        return [(self.x + 4 + place * width, width, _tint(rail)) for place, rail in enumerate(rails)]
+        return [
+            (self.x + 4 + place * width, width, tint(rail, self.colors)) for place, rail in enumerate(rails)
+        ]
 
     def anchor(self, rail: int | None, rails: tuple[int, ...]) -> float:
         """Where a rail's line meets it. The lines of several rails fan out, so that none hides another."""
@@ -61,6 +68,17 @@ class Line:
     #: The indexes of its two boxes.
     a: int
     b: int
+    links: int
+
+
+@dataclass(frozen=True, slots=True)
+class Band:
+    """The name over the boxes of one pod or group."""
+
+    text: str
+    x: float
+    y: float
+    width: float
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,21 +91,22 @@ class Picture:
     lines: list[Line]
     #: Each rail, with its tint.
     rails: list[tuple[int, str]]
+    bands: list[Band]
+    #: For each layer of lines: the y of a caption, and the links that a line stands for.
+    weights: list[tuple[float, str]]
 
     @property
     def description(self) -> str:
         return f"{self.fabric}: " + ", ".join(f"{count} {noun}" for _, count, noun in self.tiers)
 
 
-def _tint(rail: int | None) -> str:
-    return "plain" if rail is None else f"r{rail % _COLORS}"
-
-
-def draw(grouping: Grouping) -> Picture:
+def draw(grouping: Grouping, colors: Mapping[int, RailColor]) -> Picture:
     groups = grouping.groups
     order = [tier for tier in ("core", "spine", "leaf", "host") if any(g.tier == tier for g in groups)]
     arcs = any(groups[a].tier == groups[b].tier == order[0] for a, b, _ in grouping.ties)
     top = _ARC_ROOM if arcs else 8
+    if any(group.within and group.tier == order[0] for group in groups):
+        top += _BAND_HEIGHT
     boxes: dict[int, Box] = {}
     tiers = []
     for row, tier in enumerate(order):
@@ -99,20 +118,45 @@ def draw(grouping: Grouping) -> Picture:
         if tier == "host":
             middles = _under_their_leaves(grouping, boxes, middles, min(slot, width + 8))
         for index, x in middles.items():
-            boxes[index] = Box(groups[index], index, x - width / 2, y, width)
+            boxes[index] = Box(groups[index], index, x - width / 2, y, width, colors)
         count = sum(len(groups[index].members) for index in indexes)
         tiers.append((y + _BOX_HEIGHT / 2, f"{count:,}", plural_of(tier, count)))
     rails = tuple(sorted({rail for group in groups for rail in group.rails}))
-    ties = [(boxes[a], boxes[b], rail) for a, b, rail in grouping.ties if a != b]
-    crowd = Counter((a.y, b.y) for a, b, _ in ties)
+    ties = [(boxes[a], boxes[b], rail, links) for (a, b, rail), links in grouping.ties.items() if a != b]
+    crowd = Counter((a.y, b.y) for a, b, *_ in ties)
     lines = [
-        Line(_path(a, b, rail, rails), _tint(rail), crowd[a.y, b.y] > _DENSE, a.index, b.index)
-        for a, b, rail in ties
+        Line(_path(a, b, rail, rails), tint(rail, colors), crowd[a.y, b.y] > _DENSE, a.index, b.index, links)
+        for a, b, rail, links in ties
     ]
     height = top + max(0, len(order) - 1) * _PITCH + _BOX_HEIGHT + (_LEGEND_HEIGHT if rails else 8)
-    return Picture(
-        grouping.fabric, height, tiers, list(boxes.values()), lines, [(r, _tint(r)) for r in rails]
-    )
+    legend = [(rail, tint(rail, colors)) for rail in rails]
+    bands, weights = _bands(list(boxes.values())), _weights(boxes, lines)
+    return Picture(grouping.fabric, height, tiers, list(boxes.values()), lines, legend, bands, weights)
+
+
+def _bands(boxes: list[Box]) -> list[Band]:
+    """A box that says `pod 2` itself needs none."""
+    bands = []
+    for (y, within), run in groupby(boxes, lambda box: (box.y, box.group.within)):
+        own = list(run)
+        if within and within != f"{own[0].group.over} {own[0].group.label}":
+            width = own[-1].x + own[-1].width - own[0].x
+            word, number = within.split()
+            text = within if width > 7 * len(within) else word[0] + number
+            bands.append(Band(text, own[0].x, y - _BAND_HEIGHT, width))
+    return bands
+
+
+def _weights(boxes: Mapping[int, Box], lines: list[Line]) -> list[tuple[float, str]]:
+    def caption_y(line: Line) -> float:
+        """Above the lower of its two tiers. A line within a tier arches over it."""
+        return max(boxes[line.a].y, boxes[line.b].y) - (_PITCH - _BOX_HEIGHT) / 2
+
+    weights = []
+    for y, counts in grouped((caption_y(line), line.links) for line in lines).items():
+        least, most = min(counts), max(counts)
+        weights.append((y, counted(most, "link") if least == most else f"{least:,}-{most:,} links"))
+    return weights
 
 
 def _under_their_leaves(

@@ -2,8 +2,10 @@
 
 const PATHS_AT_ONCE = 4;
 const SIDES = "Left and right are as you face the ports.";
+/** @param {Loom} loom */
 const dressing = (loom) => `on the ${loom.side} of ${loom.rack}`;
 
+/** @param {End} end @param {string} [ports] */
 function stop(end, ports) {
   const { device, port } = end;
   return html("li", { class: "stop" }, deviceLink(device), " ", markBadge(worstMark(end)),
@@ -13,9 +15,11 @@ function stop(end, ports) {
     port.module && html("div", null, partLink(port.module)));
 }
 
-/** Every device and cable that a link passes, starting at the end `from`. */
+/** Every device and cable that a link passes, starting at the end `from`.
+ * @param {Link} link @param {End} from @param {Cable} [chosenCable] */
 function path(link, from = link.a, chosenCable) {
   const backward = from === link.b;
+  /** @template T @param {readonly T[]} items */
   const inOrder = (items) => (backward ? [...items].reverse() : items);
   const panels = inOrder(link.panels).map((end, index) => {
     const sides = [end.port.label, `R${end.port.cage}`];
@@ -29,6 +33,7 @@ function path(link, from = link.a, chosenCable) {
   return html("ol", { class: classes("path", tint(link.type.rail), panels.length > 2 && "long") }, stops.map((one, index) => [index > 0 && (hops[index - 1] ?? unknown()), one]));
 }
 
+/** @param {Link} link */
 function linkFacts({ type, budget }) {
   return facts(
     ["Speed", type.gbps ? `${type.speed}, ${type.gbps} Gb/s` : type.speed],
@@ -36,25 +41,28 @@ function linkFacts({ type, budget }) {
     ["Fabric", type.fabric],
     ["Tier", type.tier],
     ["Medium", type.medium],
-    ["Reach used", budget && `${number(budget.length)} of ${number(budget.reach)} m on ${budget.grade}`],
+    ["Reach used", budget && `${distance(budget.length)} of ${distance(budget.reach)} on ${budget.grade}`],
     ["Loss", budget && `${number(budget.loss)} of ${number(budget.limit)} dB`]);
 }
 
+/** @param {Link} link */
 function endCards(link) {
   return [link.a, link.b].filter((end) => !end.device.host).map((end) =>
     card([deviceLink(end.device), html("small", null, `◉ port ${end.port.label}`)], face(end.device, [end])));
 }
 
+/** @param {Device} device @param {string} label */
 function barePortView(device, label) {
   const bare = portsUnder(device, label);
   return bare.length > 0 && [
-    heading(`${device.name} ${label}`, "no cable is planned for this port"),
+    heading(`${device.name} ${label}`, bare.length === 1 && bare[0].label === label && bare[0].ibPorts.length > 0 && `IB port ${bare[0].ibPorts.join(" and ")}`,
+      "no cable is planned for this port"),
     marksCard(...bare.map((port) => bareKey(device, port))),
     card(deviceLink(device), face(device, bare), faceNote(device)),
   ];
 }
 
-/** The paths through a port, or through every port of a cage. */
+/** The paths through a port, or through every port of a cage. @param {string} name @param {string} label */
 function portView(name, label) {
   const device = deviceNamed.get(name);
   if (!device) return null;
@@ -62,6 +70,7 @@ function portView(name, label) {
   const ends = exact.length ? exact : device.ends.filter((end) => end.port.cage === label || end.port.label.startsWith(`${label}/`));
   if (!ends.length) return barePortView(device, label);
   const routed = distinct(ends.flatMap((end) => end.link.hops.map((hop) => hop.cable.bundle)));
+  /** @param {End} end */
   const start = (end) => (device.role === "panel" ? end.far : end);
   return [
     heading(`${name} ${label}`, joined(ends.map((end) => `to ${end.far.device.name} ${end.far.port.label}`), ", ")),
@@ -72,12 +81,14 @@ function portView(name, label) {
   ];
 }
 
+/** @param {string} name */
 function cableView(name) {
   const cable = cableNamed.get(name?.split("/")[0]);
   if (!cable) return null;
   const { type, bundle } = cable;
   const links = linksOf(cable, name);
   const kind = cable.legs[0].number ? "splitter" : type.kind === "direct" ? "cable" : type.kind;
+  /** @param {"a" | "b"} side @returns {(link: Link) => Child} */
   const end = (side) => (link) => [deviceLink(link[side].device), " ", portLink(link[side])];
   return [
     heading(html("span", { class: "id" }, name), cable.number && html("b", null, cable.number), `${type.medium} ${kind}`, lengthText(cable), links.length > 1 && `carries ${links.length} links`,
@@ -94,29 +105,31 @@ function cableView(name) {
       ["Bundle", [bundleLink(bundle), `, number ${number(bundle.order)} to pull`]],
       ["Loom", cable.loom && [loomLink(cable.loom), `, ${dressing(cable.loom)}`]],
       ["Legs left unplugged", cable.spareLegs.join(", ")],
-      ["Run", cable.run.sum]), note(partNamed.get(type.part)?.description)),
+      ["Run", inFeet ? `${distance(cable.run.length)}: ${cable.run.sum}` : cable.run.sum]), note(partNamed.get(type.part)?.description)),
     links.length === 1 && endCards(links[0]),
     routeCard("Route", [bundle], [bundle.a, bundle.b]),
   ];
 }
 
-function legTable(list) {
-  const legs = list.flatMap((cable) => cable.legs.map((leg) => [cable, leg]));
+/** @param {Cable[]} list @param {number} [size] */
+function legTable(list, size) {
+  const legs = list.flatMap((cable) => cable.legs.map((leg) => ({ cable, leg })));
   return table(legs, [
-    ["Cable", ([cable, leg]) => cableLink(leg.number ? `${cable.name}/${leg.number}` : cable.name)],
-    ["Number", ([cable]) => cable.number],
-    ["State", ([cable]) => workBegun() && stateBadge(stateOf(cable))],
-    ["From", ([, leg]) => [deviceLink(leg.a), ` ${leg.aPort}`]],
-    ["Place", ([, leg]) => placeLink(leg.a)],
-    ["To", ([, leg]) => [deviceLink(leg.b), ` ${leg.bPort}`]],
-    ["Place", ([, leg]) => placeLink(leg.b)],
-    ["Length", ([cable]) => lengthText(cable)],
-    ["Part", ([cable]) => partLink(cable.type.part)],
-    ["Mark", ([cable]) => markBadge(worstMark(cable))],
-  ]);
+    ["Cable", ({ cable, leg }) => cableLink(leg.number ? `${cable.name}/${leg.number}` : cable.name)],
+    ["Number", ({ cable }) => cable.number],
+    ["State", ({ cable }) => workBegun() && stateBadge(stateOf(cable))],
+    ["From", ({ leg }) => [deviceLink(leg.a), ` ${leg.aPort}`]],
+    ["Place", ({ leg }) => placeLink(leg.a)],
+    ["To", ({ leg }) => [deviceLink(leg.b), ` ${leg.bPort}`]],
+    ["Place", ({ leg }) => placeLink(leg.b)],
+    ["Length", ({ cable }) => lengthText(cable)],
+    ["Part", ({ cable }) => partLink(cable.type.part)],
+    ["Mark", ({ cable }) => markBadge(worstMark(cable))],
+  ], size);
 }
 
-const bundleTable = (list) => table(list, [
+/** @param {Bundle[]} list @param {number} [size] */
+const bundleTable = (list, size) => table(list, [
   ["Pull order", (bundle) => number(bundle.order)],
   ["Bundle", bundleLink],
   ["From", (bundle) => rackLink(bundle.a)],
@@ -126,13 +139,14 @@ const bundleTable = (list) => table(list, [
   ["Looms", (bundle) => bundle.looms.length > 0 && number(bundle.looms.length), "number"],
   ...progressColumns((/** @type {Bundle} */ bundle) => bundle.cables),
   ["Mark", (bundle) => markBadge(worstMark(...bundle.cables))],
-]);
+], size);
 
 const bundlesView = () => [
   heading("Cables", `${counted(cables.length, "cable")} in ${counted(bundles.length, "bundle")}`, "in pull order"),
   card(null, bundleTable(bundles)),
 ];
 
+/** @param {string} name */
 function bundleView(name) {
   const bundle = bundleNamed.get(name);
   return bundle && [
@@ -148,6 +162,7 @@ function bundleView(name) {
   ];
 }
 
+/** @param {string} name */
 function loomView(name) {
   const loom = loomNamed.get(name);
   return loom && [
@@ -159,13 +174,14 @@ function loomView(name) {
   ];
 }
 
+/** @param {string} name */
 function partView(name) {
   const part = partNamed.get(name);
   if (!part) return null;
   const boxes = devices.filter((device) => device.part === name || device.ends.some((end) => end.port.module === name));
   const pulled = cables.filter((cable) => cable.type.part === name);
   return [
-    heading(name, part.description, part.remark, anchor("the order", "order")),
+    heading(name, part.description, part.otherNumbers.length > 0 && `also ${part.otherNumbers.join(", ")}`, part.remark, anchor("the order", "order")),
     boxes.length > 0 && card("Devices", deviceTable(boxes)),
     pulled.length > 0 && card("Cables", legTable(pulled)),
   ];

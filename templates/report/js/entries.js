@@ -104,9 +104,9 @@ function addAction(rows) {
 }
 
 /** What a new mark keeps of the one before it. @param {Cable} cable @returns {Details} */
-function detailsOf(cable, held = kept.newest.get(cable.name)) {
-  const { part = "", serial = "" } = held?.entry ?? cable.record ?? {};
-  return { part, serial, note: held?.entry.note ?? "" };
+function detailsOf(cable) {
+  const { part, serial, note } = ownMark(cable)?.entry ?? UNMARKED;
+  return { part, serial, note };
 }
 
 /** Take back an action's marks on these cables. @param {Action} action @param {Cable[]} list */

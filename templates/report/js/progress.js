@@ -5,6 +5,9 @@ const STATE_SIGNS = { planned: "○", pulled: "◐", plugged: "●", tested: "�
 /** The states that count as having come as far as each step. A failed cable counts for none. @type {Record<Step, State[]>} */
 const REACHED = { pulled: ["pulled", "plugged", "tested"], plugged: ["plugged", "tested"], tested: ["tested"] };
 const STEPS = /** @type {Step[]} */ (Object.keys(REACHED));
+const STEP_RULE = "A cable counts in each rack that it ends in. Pulled includes plugged and tested cables, and plugged includes tested ones.";
+/** In the order that bars stack them. @type {State[]} */
+const BEGUN = ["tested", "plugged", "pulled", "failed"];
 
 const workBegun = () => about.recorded || kept.newest.size > 0;
 /** @param {State} state */
@@ -19,9 +22,7 @@ const percentAt = (list, step) => percent(countIn(list, REACHED[step]), list.len
 /** @param {Cable[]} list */
 function progressBar(list) {
   const by = groupBy(list, stateOf);
-  /** @type {State[]} */
-  const order = ["tested", "plugged", "pulled", "failed", "planned"];
-  const shares = order.filter((state) => by.has(state)).map((state) => ({ state, count: by.get(state)?.length ?? 0 }));
+  const shares = [...BEGUN, UNMARKED.state].filter((state) => by.has(state)).map((state) => ({ state, count: by.get(state)?.length ?? 0 }));
   return [
     html("div", { class: "bar", "aria-hidden": "true" }, shares.map(({ state, count }) => html("i", { class: state, style: `flex: ${count}` }))),
     html("p", { class: "shares" }, shares.map(({ state, count }) => html("span", null, stateBadge(state), ` ${number(count)} (${percent(count, list.length)})`))),
@@ -29,7 +30,7 @@ function progressBar(list) {
 }
 
 /** @param {Cable[]} list @param {Child} [more] */
-const progressCard = (list, more) => workBegun() && list.length > 0 && card("Progress", live(() => progressBar(list)), more);
+const progressCard = (list, more) => workBegun() && list.length > 0 && card("Progress", progressBar(list), more);
 
 /** @template T @param {(item: T) => Cable[]} cablesOf @returns {Column<T>[]} */
 function progressColumns(cablesOf) {
@@ -40,11 +41,14 @@ function progressColumns(cablesOf) {
 }
 
 /** A state with what was said about it. @param {Recorded} entry */
-function entryText({ state, by, date, part, serial, loss, note }) {
+function entryText({ state, by, date, part, serial, loss, note, remarks = [] }) {
   const when = date.replace(/T(\d\d:\d\d).*/, " $1");
   return [stateBadge(state), " ", joined([by && `by ${by}`, when, part && `fitted ${part}`, serial && `serial ${serial}`,
-    loss != null && `${number(loss)} dB`, note && `“${note}”`], " · ")];
+    loss != null && `${number(loss)} dB`, note && `“${note}”`, ...remarks], " · ")];
 }
 
 /** @param {Cable} cable */
-const recordLine = ({ record }) => record && html("p", { class: "entry" }, soft("In the record: "), entryText(record));
+const recordLine = ({ record }) => record && [
+  html("p", { class: "entry" }, soft("In the record: "), entryText(record)),
+  record.faults?.map((fault) => html("p", { class: "notice error" }, fault)),
+];

@@ -24,7 +24,7 @@ const cablesText = (list) => (list.length === 1 ? list[0].name : counted(list.le
 /** @param {Cable[]} list @param {State} state @param {Details} [details] */
 function markCables(list, state, details) {
   const action = addAction(list.map((cable) => ({ cable: cable.name, state, ...(details ?? detailsOf(cable)) })));
-  tell(`${cablesText(list)} marked ${state}.`, action);
+  tell(`${cablesText(list)} marked ${state}${list.length === 1 && list[0].legs.length > 1 ? ", with all its legs" : ""}.`, action);
 }
 
 /** @param {Action} action @param {Cable[]} list */
@@ -208,8 +208,8 @@ function workView(kind, name = "", filter) {
         !canScan() && "This browser cannot read codes with the camera: use a scanner that acts as a keyboard.")),
     card("Marks on this device", exportBox(about.edition), live(() => kept.newest.size > 0 && table(newestFirst(), [
       ["Cable", ({ entry }) => cableLink(entry.cable)], ["Mark", ({ entry }) => entryText(entry), "prose"]], 5))),
-    progressCard(cables, note(anchor("On the floor", "floor"), " · ", anchor("by bundle", "bundles"))),
-    failed.length > 0 && card("Failed", legTable(failed)),
+    live(() => progressCard(cables, note(anchor("By rack and bundle", "floor")))),
+    failed.length > 0 && card("Failed", legTable(failed, 5)),
     card("Work through a rack", rackProgressTable((rack) => anchor(rack.name, "work", "rack", rack.name))),
   ];
 }
