@@ -13,11 +13,13 @@ demo: $(BIN)/ibgen
 test: .venv/dev-installed
 	$(BIN)/pytest -n auto --dist worksteal
 
-lint: .venv/dev-installed
+lint: .venv/dev-installed node_modules/installed
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	node_modules/.bin/tsc
+	node_modules/.bin/biome lint --error-on-warnings
 
 check-out: $(BIN)/ibgen
 	set -e; for name in $(COMMITTED); do $(BIN)/ibgen build inventories/$$name.yaml --check; done
@@ -39,7 +41,7 @@ bench: .venv/dev-installed .venv-pyavd/installed
 	$(BIN)/python bench/health.py
 
 clean:
-	rm -rf .venv .venv-pyavd
+	rm -rf .venv .venv-pyavd node_modules
 
 $(BIN)/ibgen: pyproject.toml
 	$(PYTHON) -m venv .venv
@@ -48,6 +50,10 @@ $(BIN)/ibgen: pyproject.toml
 
 .venv/dev-installed: $(BIN)/ibgen
 	$(BIN)/pip install --quiet --editable '.[dev]'
+	touch $@
+
+node_modules/installed: package.json package-lock.json
+	npm ci --no-audit --no-fund
 	touch $@
 
 .venv-pyavd/installed:
