@@ -45,9 +45,8 @@ def measure(title, *arguments):
     Both figures come from one process, so that a machine whose speed drifts treats them alike. The first
     step also reads the dump's text, so the added share is a little too high.
     """
-    from ibgen.asbuilt import health
+    from ibgen.asbuilt import checks
     from ibgen.cli import cli
-    from ibgen.cli.commands import verify
 
     spent = []
 
@@ -60,7 +59,7 @@ def measure(title, *arguments):
 
         return run
 
-    verify.read_counters, health.health_of = clocked(verify.read_counters), clocked(health.health_of)
+    checks.read_counters, checks.health_of = clocked(checks.read_counters), clocked(checks.health_of)
     gc.set_threshold(2_000_000, 50, 50)  # as the command sets it
     with redirect_stdout(io.StringIO()) as said:
         status = cli(["verify", str(INVENTORY), *arguments], standalone_mode=False)

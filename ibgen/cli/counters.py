@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, TypedDict, TypeVar
 
@@ -11,8 +12,7 @@ import click
 from ibgen.cli.common import PATH
 
 if TYPE_CHECKING:
-    from ibgen.asbuilt.health import Counters
-    from ibgen.asbuilt.sources import Source
+    from ibgen.asbuilt.checks import HealthOptions
 
 _Command = TypeVar("_Command", bound=Callable[..., None])
 
@@ -51,33 +51,12 @@ def counter_options(command: _Command) -> _Command:
     return command
 
 
-def read_counters(
-    paths: Sequence[Path], options: CounterOptions, host: str = ""
-) -> tuple[Counters | None, list[Source]]:
-    """The counter files among `paths`, if there are any, and the files that hold anything else."""
-    from ibgen.asbuilt.health import Counters
-    from ibgen.asbuilt.health.forms import earlier_counters, sort_sources
-    from ibgen.asbuilt.health.limits import read_limits
-    from ibgen.asbuilt.sources import read_sources
+@contextmanager
+def health_options(options: CounterOptions) -> Iterator[HealthOptions]:
+    """Within the block, an option that does not suit the files is a usage error."""
+    from ibgen.asbuilt.checks import HealthOptions, OptionError
 
-    if {path.resolve() for path in paths} & {path.resolve() for path in options["since"]}:
-        raise click.BadParameter("give an earlier file than the one that is judged", param_hint="--since")
-    if options["hours"] and not options["since"]:
-        raise click.UsageError("`--hours` needs the earlier counters: give them with `--since`.")
-    files, others = sort_sources(read_sources(paths))
-    if not files:
-        if given := [name for name, value in options.items() if value]:
-            raise click.UsageError(f"`--{given[0]}` needs counters among the files, such as ibqueryerrors'.")
-        return None, others
-    if options["port"] and [len(file.readings) for file in files if file.form == "mlxlink"] != [1]:
-        raise click.BadParameter("it is for mlxlink's output of a single port", param_hint="--port")
-    counters = Counters(
-        files=files,
-        earlier=earlier_counters(read_sources(options["since"])),
-        hours=options["hours"] or 0,
-        limits=read_limits(options["limits"], options["limit"]),
-        dumps=others,
-        host=host,
-        port=options["port"] or "",
-    )
-    return counters, others
+    try:
+        yield HealthOptions(**options)
+    except OptionError as error:
+        raise click.UsageError(str(error)) from None

@@ -58,7 +58,7 @@ def look_up(plan: Plan, what: str) -> Found:
     if spot := next((known for known in plan.spots if known.lower() == name.lower()), None):
         place = f"rack {plan.spots[spot].rack} U{plan.spots[spot].u}"
         return Found(spot, remarks=(f"It is absent or belongs to a later phase; {place} is kept for it.",))
-    if found := _equipment(plan, text, name):
+    if found := _equipment(plan, text, name) or _serial(plan, text):
         return found
     raise _unknown(plan, text, name)
 
@@ -263,6 +263,8 @@ def _panel_port(plan: Plan, panel: Panel, text: str) -> Found:
 
 
 def _cable(plan: Plan, text: str) -> Found | None:
+    if found := _numbered(plan, text):
+        return found
     match = _CABLE.fullmatch(text.upper())
     name = typed_id(match[1] + match[2]) if match else ""
     if match and name in plan.cables:
@@ -272,6 +274,28 @@ def _cable(plan: Plan, text: str) -> Found | None:
     if plan.lock and name in plan.lock.cables:
         ends = listed(f"{':'.join(a)} to {':'.join(b)}" for _, a, b in plan.lock.cables[name].legs)
         return Found(f"cable {name}", remarks=(f"The inventory no longer has it. It was issued as {ends}.",))
+    return None
+
+
+def _numbered(plan: Plan, text: str) -> Found | None:
+    """By the customer's number, which may have a `/` of its own."""
+    names = {number.lower(): name for name, number in plan.numbers.items()}
+    if name := names.get(text.lower()):
+        return _legs(plan, plan.cables[name], 0)
+    match = re.fullmatch(r"(.+)/([0-9]{1,2})", text.lower())
+    return _legs(plan, plan.cables[names[match[1]]], int(match[2])) if match and match[1] in names else None
+
+
+def _serial(plan: Plan, text: str) -> Found | None:
+    """A cable or a module, by the serial in the field record."""
+    wanted = text.lower()
+    for name, mark in plan.marks.items():
+        if mark.serial and mark.serial.lower() == wanted:
+            return _legs(plan, plan.cables[name], 0)
+        for device, cage, serial in mark.modules:
+            if serial.lower() == wanted:
+                uses = tuple(use for use in cabled_ports(plan, device) if use.near.cage == cage)
+                return Found(f"the module in {device}:{cage}", uses)
     return None
 
 

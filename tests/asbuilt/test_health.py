@@ -269,7 +269,7 @@ def test_db_csv_is_a_dump_with_counters_rises_and_serials(site):
     text = site.built.dump("db_csv") + site.counts.set(total.a, PortRcvErrors=77).section() + delta + modules
     data = run_json("verify", "pod.yaml", site.save("i.db_csv", text), "--save-serials", "s.csv")
     assert (cables(data), len(data["findings"])) == ([of(total), of(rising)], 2)
-    assert [(row["cable"], row["serial"]) for row in csv_rows(Path("s.csv").read_bytes())] == [
+    assert [(row["cable"], row["a_serial"]) for row in csv_rows(Path("s.csv").read_bytes())] == [
         (total.cables[0], "'=S,1")
     ]
 
@@ -446,7 +446,7 @@ def test_parts_are_compared_and_serials_offered(site):
     )
     assert f"`MMS4X00-NS` is fitted where the plan has {link.b.module}" in finding["message"]
     (row,) = csv_rows(Path("s.csv").read_bytes())
-    assert (row["cable"], row["part"], row["serial"]) == (link.cables[0], "", "MT1 MT2")
+    assert list(row.values()) == [link.cables[0], "", "", "MT1", "MT2"]
     site.save("record.csv", "cable,state\n")
     assert "is not a list of serials" in site.refused("dump.txt", *files, "--save-serials", "record.csv")
     assert "no file gives the serial" in site.refused("dump.txt", "--save-serials", "s.csv")

@@ -10,7 +10,7 @@ from ibgen.asbuilt.health import remarks
 from ibgen.asbuilt.health.advice import finding_of, worst
 from ibgen.asbuilt.health.causes import causes_of
 from ibgen.asbuilt.health.limits import DEFAULTS, Limits
-from ibgen.asbuilt.health.modules import serials_csv, wrong_parts
+from ibgen.asbuilt.health.modules import serial_rows, wrong_parts
 from ibgen.asbuilt.health.readings import ERRORS, LINK_DOWNED, CounterFile, Module, Reading
 from ibgen.asbuilt.health.restarts import judge_drops
 from ibgen.asbuilt.health.sweeps import Swept
@@ -23,6 +23,7 @@ from ibgen.asbuilt.survey import Survey
 from ibgen.asbuilt.verify import Progress, Scope, Verdict
 from ibgen.asbuilt.verify.guids import recorded_guids
 from ibgen.diagnostics import Problems, refusal
+from ibgen.model.field import FieldRow
 from ibgen.model.notices import Where
 from ibgen.model.plan import Plan
 from ibgen.model.subnet import guid_text
@@ -68,9 +69,8 @@ class Health:
         notes = tuple(dict.fromkeys((*result.notes, *self.notes)))
         return replace(result, findings=tuple(findings), notes=notes, checked=checked)
 
-    def serials(self) -> tuple[str, int]:
-        """A CSV of the serials that were read, and its number of cables."""
-        return serials_csv(self.modules, self.wiring)
+    def serials(self) -> list[FieldRow]:
+        return serial_rows(self.modules, self.wiring)
 
 
 def without_dump(plan: Plan, survey: Survey, scope: Scope) -> Verdict:

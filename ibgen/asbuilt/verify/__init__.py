@@ -63,6 +63,8 @@ class Verdict:
     learned: GuidTable
     #: What was compared with the plan, in words. The notes name what was not.
     checked: tuple[str, ...] = ()
+    #: The a ends of the links that `total` counts as good.
+    good: frozenset[PortName] = frozenset()
 
 
 def verify(
@@ -133,8 +135,20 @@ def verify(
             "nothing was checked: the files show no fabric that has a link in the chosen racks",
             "Give a dump of the fabric that these racks are on, or other racks.",
         )
+    good = frozenset(link.a.name for link in links) & state.good
     return Verdict(
-        plan, survey, tuple(hosts), scope, tuple(notes), kept, total, by_fabric, by_rack, learned, checked
+        plan,
+        survey,
+        tuple(hosts),
+        scope,
+        tuple(notes),
+        kept,
+        total,
+        by_fabric,
+        by_rack,
+        learned,
+        checked,
+        good,
     )
 
 

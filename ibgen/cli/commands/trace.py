@@ -26,6 +26,7 @@ def command(inventory: Path, what: tuple[str, ...], as_json: bool) -> None:
       dgx01:OSFP4           a cage; on a switch, SWITCH:cage16
       0x2c903000020 port 7  a GUID and IB port, as ibqueryerrors prints them
       a bundle's or a loom's name, or a GUID
+      the customer's number of a cable, or a serial in the field record
     """
     from ibgen.rendering.files import json_text
     from ibgen.trace import trace, trace_text

@@ -3,17 +3,19 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Unpack
+from typing import TYPE_CHECKING, Unpack
 
 import click
 
-from ibgen.cli.common import PATH, expanded, inventory_argument, partial_option, planned, working
-from ibgen.cli.counters import CounterOptions, counter_options, read_counters
-from ibgen.diagnostics import Problems, quoted, refusal, suggest
+from ibgen.cli.common import PATH, expanded, inventory_argument, partial_option, working
+from ibgen.cli.counters import CounterOptions, counter_options, health_options
+from ibgen.diagnostics import refusal, suggest
 from ibgen.model.notices import Where
-from ibgen.model.plan import Plan
 from ibgen.model.words import counted
 from ibgen.rendering.folder import write_file
+
+if TYPE_CHECKING:
+    from ibgen.inventory.spec import Inventory
 
 
 @click.command("verify")
@@ -44,6 +46,11 @@ from ibgen.rendering.folder import write_file
     metavar="FILE",
     help="Write the serials that cages report, as a CSV by cable.",
 )
+@click.option(
+    "--record",
+    is_flag=True,
+    help="Mark the cables that are right as tested in the field record, and keep the serials that were read.",
+)
 def command(
     inventory: Path,
     dumps: tuple[Path, ...],
@@ -58,6 +65,7 @@ def command(
     trust_position: bool,
     partial: bool,
     save_serials: Path | None,
+    record: bool,
     **options: Unpack[CounterOptions],
 ) -> None:
     """Compare the built fabric with the plan.
@@ -67,26 +75,31 @@ def command(
     perfquery, ibdiagnet, UFM or mlxlink to find the links with errors.
     """
     from ibgen.asbuilt import punchlist
-    from ibgen.asbuilt.evidence import read_evidence
-    from ibgen.asbuilt.health import health_of, without_dump
-    from ibgen.asbuilt.health.modules import refuse_to_replace
-    from ibgen.asbuilt.verify import Scope, verify
+    from ibgen.asbuilt.checks import verify_files
+    from ibgen.asbuilt.health.modules import refuse_to_replace, serials_csv
+    from ibgen.asbuilt.marking import record_verdict
     from ibgen.asbuilt.verify.guids import guid_rows
+    from ibgen.inventory.field_file import field_path
     from ibgen.inventory.guid_saving import save_sheet
+    from ibgen.planner import make_plan
 
-    inputs = [inventory, *dumps, *options["since"], *filter(None, [options["limits"]])]
+    inputs = [inventory, field_path(inventory), *dumps, *options["since"], *filter(None, [options["limits"]])]
     _protect(inputs, [path for path in (xlsx, html, save_guids, save_serials) if path])
-    plan = planned(inventory, warn=False) if phase is None else _plan_of_phase(inventory, phase)
-    scope = Scope(_racks(plan, racks), _fabrics(plan, fabrics))
-    with working("Verifying"):
-        counters, sources = read_counters(dumps, options, host)
-        survey, reports = read_evidence(sources, partial, with_hosts=True)
-        if sources:
-            verdict = verify(plan, survey, reports, scope, host, trust_position)
-        else:
-            verdict = without_dump(plan, survey, scope)
-        health = health_of(verdict, counters) if counters else None
-        verdict = health.added_to(verdict) if health else verdict
+    with working(f"Planning {inventory.name}"):
+        loaded = _at_phase(inventory, phase)
+        plan = make_plan(loaded)
+    with working("Verifying"), health_options(options) as judging:
+        result = verify_files(
+            plan,
+            dumps,
+            racks=racks,
+            fabrics=expanded(fabrics, "--fabric"),
+            host=host,
+            trust_position=trust_position,
+            partial=partial,
+            health=judging,
+        )
+        verdict, health = result.verdict, result.health
         files: dict[Path, bytes] = {}
         remarks = []
         if xlsx:
@@ -97,17 +110,20 @@ def command(
         if html:
             files[html] = punchlist.verdict_page(verdict).encode()
         if save_serials:
-            text, cables = health.serials() if health else ("", 0)
+            rows = health.serials() if health else []
+            cables = len({row.cable for row in rows})
             refuse_to_replace(save_serials, cables)
-            files[save_serials] = text.encode()
+            files[save_serials] = serials_csv(rows).encode()
             remarks.append(f"Wrote the serials of {counted(cables, 'cable')} to {save_serials}.")
         if save_guids:
             remarks += save_sheet(save_guids, guid_rows(plan, verdict.learned), plan)
             advice = "" if plan.guids else " Name it as `guids` in the inventory, and build."
             remarks.append(f"Merged {counted(len(verdict.learned), 'GUID')} into {save_guids}.{advice}")
+        if record:
+            remarks += record_verdict(verdict, health, loaded, dumps)
     for path, content in files.items():
         write_file(path, content)
-    click.echo((punchlist.verdict_json if as_json else punchlist.verdict_text)(verdict, health), nl=False)
+    click.echo(result.json() if as_json else result.text(), nl=False)
     for remark in remarks:
         click.echo(remark, err=True)
     click.get_current_context().exit(1 if verdict.findings else 0)
@@ -123,33 +139,15 @@ def _protect(inputs: Sequence[Path], outputs: Sequence[Path]) -> None:
         taken.add(path.resolve())
 
 
-def _plan_of_phase(path: Path, phase: int) -> Plan:
+def _at_phase(path: Path, phase: int | None) -> "Inventory":
     from ibgen.inventory.loader import load_inventory
     from ibgen.inventory.spec import first_phase
-    from ibgen.planner import make_plan
 
     inventory = load_inventory(path)
+    if phase is None:
+        return inventory
     first = first_phase(inventory.hosts.values())
     if not first <= phase <= inventory.last_phase:
         hint = suggest("", map(str, range(first, inventory.last_phase + 1)))
         raise refusal(inventory.where, f"there is no phase {phase}", hint)
-    with working(f"Planning {path.name}"):
-        return make_plan(replace(inventory, phase=phase))
-
-
-def _racks(plan: Plan, choices: Sequence[str]) -> frozenset[str]:
-    from ibgen.outputs._racks import typed_racks
-
-    problems = Problems()
-    racks = frozenset(rack for choice in choices for rack in typed_racks(plan, choice, problems, plan.racks))
-    problems.raise_any()
-    return racks
-
-
-def _fabrics(plan: Plan, ranges: Sequence[str]) -> frozenset[str]:
-    by_lower = {fabric.lower(): fabric for fabric in plan.fabrics}
-    names = expanded(ranges, "--fabric")
-    for name in names:
-        if name.lower() not in by_lower:
-            raise refusal(plan.where, f"the plan has no fabric {quoted(name)}", suggest(name, plan.fabrics))
-    return frozenset(by_lower[name.lower()] for name in names)
+    return replace(inventory, phase=phase)
