@@ -13,7 +13,7 @@ from ibgen.field.fitting import Fitter
 from ibgen.field.moves import LegEnds, Moves, issued_ends, planned_ends
 from ibgen.field.sheets import DRAFT, SheetLayout, read_sheet
 from ibgen.inventory.field_cells import cell_refusal, cell_text, is_day_first, read_report
-from ibgen.model.field import FieldRow
+from ibgen.model.field import UNMARKED, FieldRow
 from ibgen.model.names import leg_name, typed_id
 from ibgen.model.plan import Plan
 from ibgen.model.words import counted
@@ -110,6 +110,8 @@ class Intake:
         # cables.csv says `planned` of every cable that nobody has touched.
         if report.state == "planned" and not report.date:
             report = replace(report, state="")
+        if layout.echoes and not (report.by or report.date):
+            report = self._without_echo(report, line.cell(layout.cable))
         if replace(report, by="", date="") == FieldRow(cable=""):
             if (report.by or report.date) and line.cell(layout.cable):
                 message = "this row is signed or dated, but gives no state, so it is left out"
@@ -121,6 +123,12 @@ class Intake:
             )
             self.remarks.add("future", Problem(line.where, message, "It wins over every report until then."))
         return replace(report, part=self._fitter.spelled(report.part))
+
+    def _without_echo(self, report: FieldRow, cable: str) -> FieldRow:
+        """Taken back without its date, a state could no longer be outdated."""
+        mark = self._plan.marks.get(cable, UNMARKED)
+        state = "" if report.state in (mark.state, *dict(mark.legs).values()) else report.state
+        return replace(report, state=state, part="" if report.part == mark.fitted else report.part)
 
     def _check_planned_part(self, line: Row, layout: SheetLayout) -> None:
         written = line.cell(layout.planned_part)
@@ -267,6 +275,8 @@ def _number_key(number: str) -> str:
 
 
 def _shows(line: Row, layout: SheetLayout, ends: tuple[str, str]) -> bool:
-    """A tab that is saved as CSV loses its stamp, but its ports still tell whether it is out of date."""
+    """A tab that is saved as CSV loses its stamp, but its ports and units still show its age."""
     ports = {end.rpartition(" ")[2] for end in ends}
-    return all(line.cell(column) in ports for column in layout.ports if line.cell(column))
+    units = {end.rpartition(" U")[2].partition(" ")[0] for end in ends}
+    places = ((layout.ports, ports), (layout.units, units))
+    return all(line.cell(column) in ("", *now) for columns, now in places for column in columns)

@@ -37,7 +37,7 @@ _TITLES = {
 _NOT_REPORTED = ("cable", "leg", "issue")
 #: A table with one of these is ibgen's own, so its `Part` is the planned part.
 _OWN_TITLES = frozenset({"fittedpart", "fitted", "bundle", "action"})
-_PORT_TITLES = frozenset({"fromport", "toport", "thisport", "farport", "aport", "bport"})
+_SIDES = ("from", "to", "this", "far", "a", "b")
 _BOXES: Mapping[str, State] = {"pull": "pulled", "plug": "plugged", "test": "tested"}
 _EMPTY_BOXES = frozenset({"", "\N{BALLOT BOX}", "-", "no", "n", "false", "0"})
 _TICKS = frozenset({"x", "yes", "y", "ok", "done", "true", "1", "\u2611", "\u2612", "\u2713", "\u2714"})
@@ -56,10 +56,14 @@ class SheetLayout:
     leg: int
     issue: int
     planned_part: int
+    #: The columns that say where an end is.
     ports: tuple[int, ...]
+    units: tuple[int, ...]
     boxes: Mapping[State, int]
     #: From the page's footer: a stamp, `DRAFT`, or nothing.
     stamp: str
+    #: It is cables.csv, which ibgen fills in from the record.
+    echoes: bool
 
     def ticked(self, row: Row) -> State | None:
         """The last step whose box is ticked."""
@@ -141,9 +145,11 @@ def _layout(header: Row, stamp: str) -> SheetLayout:
         leg=columns.get("leg", -1),
         issue=columns.get("issue", -1),
         planned_part=planned_part,
-        ports=tuple(column for column, title in enumerate(titles) if title in _PORT_TITLES),
+        ports=tuple(titles.index(f"{side}port") for side in _SIDES if f"{side}port" in titles),
+        units=tuple(titles.index(f"{side}u") for side in _SIDES if f"{side}u" in titles),
         boxes={state: titles.index(title) for title, state in _BOXES.items() if title in titles},
         stamp=stamp,
+        echoes="fitted" in titles,
     )
 
 

@@ -1,0 +1,244 @@
+"""The hand-over as a workbook: the page to sign first, then what the customer must know, then the lists."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from ibgen.analysis.progress import STEPS, counts_by_rack, state_counts
+from ibgen.model.field import STATES
+from ibgen.model.names import leg_name
+from ibgen.model.plan import Plan
+from ibgen.model.words import counted, listed
+from ibgen.outputs._marks import marked_sheet
+from ibgen.outputs._racks import place_text, slot_of
+from ibgen.outputs.handover import tables
+from ibgen.outputs.handover.tables import Deviation, OpenFault, SerialLine, SpareLine
+from ibgen.rendering.workbook import (
+    BOLD,
+    CENTERED,
+    COUNT,
+    HEADER,
+    HEADING,
+    LINK,
+    NUMBER,
+    PROSE,
+    TICK_BOX,
+    WRAPPED,
+    Cell,
+    Column,
+    Row,
+    Sheet,
+    Styled,
+)
+
+_WIDTHS = (17, 11, 11, 22, 22, 13)
+_PERCENT = NUMBER._replace(number_format="0.0")
+#: The fill of a row that is not tested.
+_OPEN = "FFF2CC"
+_MEANINGS = {
+    "planned": "No report yet, or moved since the last one.",
+    "pulled": "In the tray, and not plugged in.",
+    "plugged": "Plugged in at both ends, and not tested.",
+    "tested": "In place and working.",
+    "failed": "Found at fault, and not yet cleared.",
+}
+
+
+def handover_sheets(plan: Plan) -> list[Sheet]:
+    """A list with no rows has no tab, and the first page says so."""
+    faults, changed = list(tables.open_faults(plan)), list(tables.deviations(plan))
+    spares, serials = list(tables.spares(plan)), list(tables.serials(plan))
+    noted = [name for name, mark in plan.marks.items() if mark.note]
+    used = sum(line.spares_used for line in spares)
+    other = sum(line.from_other_stock for line in spares)
+    stock = f", and {counted(other, 'cable')} from other stock" if other else ""
+    cables = sum(line.kind == "cable" for line in serials)
+    modules = sum(line.kind == "module" for line in serials)
+    contents = {
+        "Open faults": f"{counted(len(faults), 'fault')} to put right." if faults else "None.",
+        "Deviations": f"{counted(len(changed), 'cable')} of another part than planned."
+        if changed
+        else "None.",
+        "Spares": f"{counted(used, 'spare')} used{stock}." if spares else "None used.",
+        "Notes": f"On {counted(len(noted), 'cable')}." if noted else "None.",
+        "Racks": "How far each rack is.",
+        "As built": "Every cable, with its part, its state and who reported it.",
+        "Serials": f"Of {counted(cables, 'cable')} and {counted(modules, 'module')}." if serials else "None.",
+    }
+    sheets = [
+        *([_fault_sheet(plan, faults)] if faults else []),
+        *([_deviation_sheet(plan, changed)] if changed else []),
+        *([_spare_sheet(plan, spares)] if spares else []),
+        *([_note_sheet(plan, noted)] if noted else []),
+        _rack_sheet(plan),
+        _built_sheet(plan),
+        *([_serial_sheet(plan, serials)] if serials else []),
+    ]
+    tabs = {sheet.name for sheet in sheets}
+    rows = [*_standing(plan, len(faults)), _heading("What follows")]
+    for name, text in contents.items():
+        title = Styled(name, LINK, link=name) if name in tabs else Styled(name, BOLD)
+        rows.append(Row([title, Styled(text, WRAPPED, len(_WIDTHS) - 1)], height_pt=18))
+    columns = [Column(width=width) for width in _WIDTHS]
+    rows += _sign_off()
+    return [marked_sheet(plan, "Sign-off", columns, rows, title="Hand-over", landscape=False), *sheets]
+
+
+def _standing(plan: Plan, faults: int) -> Iterator[Row]:
+    total = state_counts(plan)
+    untested = total.cables - total.states["tested"]
+    lacks = [f"{untested:,} of {counted(total.cables, 'cable')} not tested"] if untested else []
+    lacks += [counted(faults, "open fault")] if faults else []
+    verdict = f"NOT COMPLETE: {listed(lacks)}."
+    yield _heading(
+        verdict if lacks else f"Complete: {counted(total.cables, 'cable')} tested, and no open fault."
+    )
+    dates = sorted(mark.date[:10] for mark in plan.marks.values() if mark.date)
+    last = f" The latest report is of {dates[-1]}." if dates else ""
+    issue = "a draft" if plan.draft else f"issue {plan.stamp}"
+    yield _prose(f"This is the field record, against {issue} of the plan.{last}")
+    titles = [Styled(title, HEADER) for title in ("State", "Cables", "Percent")]
+    yield Row([*titles, Styled("Meaning", HEADER, 3)], height_pt=18)
+    for state in STATES:
+        figures = (Styled(total.states[state], COUNT), Styled(total.share(state), _PERCENT))
+        yield Row([state, *figures, Styled(_MEANINGS[state], WRAPPED, 3)], height_pt=18)
+
+
+def _sign_off() -> Iterator[Row]:
+    yield _heading("Sign-off")
+    for choice in ("Accepted", "Accepted, on condition that what is open is put right by (date):", "Not accepted"):
+        yield _prose(f"{TICK_BOX}  {choice}")
+    yield Row([Styled("Remarks", WRAPPED._replace(top=True)), Styled("", across=5)], height_pt=60)
+    titles = [Styled(title, HEADER) for title in ("Company", "Signature", "Date")]
+    yield Row([Styled("", HEADER), Styled("Name", HEADER, 2), *titles], height_pt=18)
+    for role in ("Installed by", "Checked by", "Accepted by"):
+        yield Row([role, Styled("", across=2), "", "", ""], height_pt=34)
+
+
+def _heading(text: str) -> Row:
+    return Row([Styled(text, HEADING, len(_WIDTHS))], height_pt=30)
+
+
+def _prose(text: str) -> Row:
+    return Row([Styled(text, PROSE, len(_WIDTHS))], height_pt=20)
+
+
+def _id_columns(plan: Plan) -> list[Column]:
+    return [Column("Cable", style=BOLD), *([Column("Number")] if plan.numbers else [])]
+
+
+def _id_cells(plan: Plan, cable: str, number: str) -> list[Cell]:
+    return [cable, number] if plan.numbers else [cable]
+
+
+def _end_columns() -> list[Column]:
+    return [Column(title, style=WRAPPED, wrap_at=30) for title in ("From", "To")]
+
+
+def _two_lines(*ends: str) -> list[str]:
+    """The place, and below it the device and the port."""
+    return ["\n".join("\n".join(leg.rsplit(" ", 1)) for leg in end.split(", ")) for end in ends]
+
+
+def _part(plan: Plan, part: str, length_m: float | None) -> str:
+    return f"{part}\n{plan.sheets.part_length(length_m)}" if length_m else part
+
+
+def _when(date: str) -> str:
+    """To the minute, as the clock on the floor showed it."""
+    return date[:16].replace("T", " ")
+
+
+def _fault_sheet(plan: Plan, faults: Sequence[OpenFault]) -> Sheet:
+    columns = [*_id_columns(plan), *_end_columns(), Column("Fault", 36, WRAPPED)]
+    columns += [Column("Reported", style=WRAPPED, wrap_at=18), Column("Put right by, date", 18)]
+    rows = (
+        [*_id_cells(plan, f.cable, f.number), *_two_lines(f.a, f.b), f.fault, f"{f.by}\n{_when(f.date)}".strip(), ""]
+        for f in faults
+    )
+    return marked_sheet(plan, "Open faults", columns, rows)
+
+
+def _deviation_sheet(plan: Plan, changed: Sequence[Deviation]) -> Sheet:
+    columns = [*_id_columns(plan), *_end_columns()]
+    columns += [Column("Planned", style=WRAPPED), Column("In place", style=WRAPPED._replace(bold=True))]
+    columns += [Column("Check", 24, WRAPPED), Column("Note", style=WRAPPED, wrap_at=24)]
+    rows = (
+        [
+            *(*_id_cells(plan, d.cable, d.number), *_two_lines(d.a, d.b)),
+            *(_part(plan, d.planned_part, d.planned_length_m), _part(plan, d.fitted, d.fitted_length_m)),
+            *(d.check, d.note),
+        ]
+        for d in changed
+    )
+    note = "Each part in place is checked by the rules that chose the planned one."
+    return marked_sheet(plan, "Deviations", columns, rows, notes=[note])
+
+
+def _spare_sheet(plan: Plan, spares: Sequence[SpareLine]) -> Sheet:
+    titles = ("Planned", "As built", "Failed and replaced", "Spares ordered", "Spares used")
+    counts = (Column(title, 12, COUNT) for title in (*titles, "From other stock", "Left over"))
+    note = (
+        "The parts whose count is not the plan's. A replaced cable counts where both serials were recorded."
+    )
+    columns = [Column("Part", style=BOLD), *counts]
+    return marked_sheet(plan, "Spares", columns, spares, title="Spares used", notes=[note])
+
+
+def _rack_sheet(plan: Plan) -> Sheet:
+    percents = (Column(f"{step.title()} (%)", 16, _PERCENT) for step in STEPS)
+    columns = [Column("Rack", style=BOLD), Column("Cables", 14, COUNT), *percents, Column("Failed", 14, COUNT)]
+    rows = (
+        Row(
+            [rack, counts.cables, *map(counts.percent, STEPS), counts.states["failed"]],
+            _OPEN if counts.states["tested"] < counts.cables else "",
+        )
+        for rack, counts in counts_by_rack(plan).items()
+    )
+    note = "A cable counts in every rack that it ends in. Shaded racks are not finished."
+    return marked_sheet(plan, "Racks", columns, rows, title="Progress by rack", notes=[note], landscape=False)
+
+
+def _built_sheet(plan: Plan) -> Sheet:
+    """One line a cable. Serials and notes have their own tabs, and an empty column is left out."""
+    marks = plan.marks.values()
+    optional = {
+        "by": Column("By", style=WRAPPED, wrap_at=14),
+        "date": Column("Date"),
+        "loss_db": Column("Loss (dB)", 7, NUMBER),
+    }
+    given = [name for name in optional if any(getattr(mark, name) not in ("", None) for mark in marks)]
+    columns = _id_columns(plan)
+    for side in ("From", "To"):
+        device = Column(f"{side} device", style=WRAPPED, wrap_at=32)
+        columns += [Column(side), device, Column(f"{side} port", style=BOLD)]
+    columns += [Column("Part"), Column(f"Length ({plan.sheets.length_unit})", 7, CENTERED)]
+    columns += [Column("State"), *(optional[name] for name in given)]
+
+    def rows() -> Iterator[Row]:
+        for leg in tables.built_legs(plan):
+            shown = leg._replace(date=leg.date[:10])
+            cells = _id_cells(plan, leg_name(leg.cable, leg.leg or 0), leg.number)
+            cells += [place_text(leg.a_rack, leg.a_u, slot_of(plan, leg.a_device)), leg.a_device, leg.a_port]
+            cells += [place_text(leg.b_rack, leg.b_u, slot_of(plan, leg.b_device)), leg.b_device, leg.b_port]
+            cells.append(leg.part if leg.part == leg.planned_part else Styled(leg.part, BOLD))
+            cells += [plan.sheets.length(leg.length_m) if leg.length_m else "", leg.state]
+            cells += ["" if (value := getattr(shown, name)) is None else value for name in given]
+            yield Row(cells, "" if leg.state == "tested" else _OPEN)
+
+    note = "Shaded cables are not tested. A part in bold is not the planned one: see Deviations."
+    sheet = marked_sheet(plan, "As built", columns, rows(), title="As-built schedule", notes=[note])
+    return replace(sheet, frozen_columns=1)
+
+
+def _note_sheet(plan: Plan, noted: Sequence[str]) -> Sheet:
+    columns = [*_id_columns(plan), Column("State"), Column("Note", 70, WRAPPED)]
+    rows = (
+        [*_id_cells(plan, name, plan.numbers.get(name, "")), plan.marks[name].state, plan.marks[name].note]
+        for name in noted
+    )
+    return marked_sheet(plan, "Notes", columns, rows, title="Notes of the crews", landscape=False)
+
+
+def _serial_sheet(plan: Plan, serials: Sequence[SerialLine]) -> Sheet:
+    columns = [Column("Serial", style=BOLD), Column("Kind"), Column("Part"), Column("Cable", style=WRAPPED)]
+    return marked_sheet(plan, "Serials", [*columns, Column("Place", style=WRAPPED)], serials, landscape=False)

@@ -1,0 +1,114 @@
+"""Later issues: which reports still count, and what becomes of older sheets."""
+
+import copy
+
+from tests.field.crew import HALL, Job, fill_in
+
+LIFTED = {"m1": {"rack": "A2", "u": 9}}
+
+
+def mark_all_tested(job):
+    job.record("cable,state\n" + "".join(f"{cable},tested\n" for cable in job.plan.cables))
+
+
+def test_a_moved_cable_starts_again_and_keeps_its_part_and_serial(job):
+    cable = job.cable("m1")
+    sheet = f"cable,state,part,serial,date,loss_db\n{cable},tested,MFP7E10-N020,S1,2026-03-01,0.3\n"
+    job.record(sheet, f"cable,state\n{job.cable('m2')},tested\n")
+    job.issue(devices=LIFTED)
+    mark = job.mark(cable)
+    assert (mark.state, mark.loss_db, mark.fitted, mark.serial) == ("planned", None, "MFP7E10-N020", "S1")
+    data = job.record(sheet)
+    assert (data["restarted"], data["states"]["tested"]) == ([cable], 1)
+    assert data["warnings"] == [
+        f"sheet1.csv:2: this row was recorded before {cable} was moved, so it is left out"
+    ]
+    assert job.record(f"cable,state\n{cable},pulled\n")["restarted"] == []
+    assert job.mark(cable).state == "pulled"
+
+
+def test_a_cable_that_moves_there_and_back_is_not_tested(job):
+    cable, u = job.cable("m1"), job.plan.devices["m1"].u
+    mark_all_tested(job)
+    job.issue(devices=LIFTED)
+    job.issue(devices={"m1": {"rack": "A2", "u": u}})
+    assert job.record()["restarted"] == [cable]
+
+
+def test_new_names_move_no_cable(job):
+    mark_all_tested(job)
+    data = job.data
+    data["site"] |= {
+        "rows": [{"racks": ["A1", "B7", "A3", "A4"], "y_m": 0}],
+        "racks": {"B7": {"renamed_from": "A2"}},
+    }
+    data["nodes"]["full"] |= {"racks": "B7", "names": ["x1", "m[2-4]"]}
+    job.issue(devices={"x1": {"renamed_from": "m1"}})
+    del data["site"]["racks"]
+    job.edit()
+    assert job.record()["percent"]["tested"] == 100
+
+
+def test_a_later_phase_adds_cables_and_a_leg():
+    data = copy.deepcopy(HALL) | {"phase": 1}
+    data["nodes"]["later"] = data["nodes"]["half"] | {"names": "n[4-5]", "phase": 2}
+    data["nodes"] = {name: data["nodes"][name] for name in ("full", "half", "later")}
+    job = Job(data)
+    assert "up to phase 1" in job.refused("cable,state\nZZZ-999,pulled\n")
+    mark_all_tested(job)
+    job.issue(phase=2)
+    assert (job.mark(job.cable("n4")).legs, job.mark(job.cable("n5")).state) == (
+        ((1, "tested"), (2, "planned")),
+        "planned",
+    )
+
+
+def test_an_older_sheet_counts_for_the_cables_that_have_not_moved(job):
+    m1, m2, m4 = job.cable("m1"), job.cable("m2"), job.cable("m4")
+    path, first = job.schedule(), job.plan.stamp
+    cells = fill_in(path, "Pull list", {cable: {"State": "tested"} for cable in (m1, m2, m4)})
+    job.data["nodes"]["full"]["absent"] = "m4"
+    second = job.issue(devices=LIFTED)
+    older, moved, retired = job.record(path)["warnings"]
+    place = f"schedule.xlsx:Pull list:{''.join(filter(str.isdigit, cells[0]))}"
+    assert older.startswith(f"{place}: this row is from a sheet of an older issue (issue {first})")
+    assert moved == f"{place}: issue {second} has moved {m1} since, so this row is left out"
+    assert f"`{m4}`, a cable that a later issue has retired" in retired
+    assert list(job.plan.marks) == [m2]
+    assert "retired" in job.refused(f"cable,state\n{m4},pulled\n")
+    export = f"cable,state,issue\n{m1},plugged,{{}}\n"
+    assert job.record(export.format(first[-8:]))["added"] == 0
+    assert "not a kept issue" in job.refused(export.format("0badcafe"))
+    assert job.record(export.format(second[-8:]))["warnings"] == []
+    assert job.mark(m1).state == "plugged"
+
+
+def test_a_tab_saved_as_csv_is_dated_by_its_places(job):
+    m1 = job.cable("m1")
+    leg = job.plan.cables[m1].legs[0]
+    sheet = f"Cable,From U,From port,To port,State\n{m1},{{}},{leg.a.port},{leg.b.port},tested\n"
+    job.issue(devices=LIFTED)
+    assert "has moved" in job.record(sheet.format(leg.a.u))["warnings"][0]
+    assert job.record(sheet.format(9))["added"] == 1
+
+
+def test_an_issue_without_a_work_order_leaves_it_to_the_user(job):
+    m1, m2 = job.cable("m1"), job.cable("m2")
+    job.record(f"cable,state\n{m1},pulled\n")
+    path = job.schedule()
+    fill_in(path, "Pull list", {m2: {"State": "pulled"}})
+    job.issue("--not-built", devices=LIFTED)
+    assert "has no work order to tell what moved" in job.refused(path)
+    data = job.record(path, "--any-issue")
+    assert (data["restarted"], job.mark(m2).state) == ([m1], "pulled")
+
+
+def test_a_drafted_change_loses_no_report_on_the_issued_plan(job):
+    m1, m4 = job.cable("m1"), job.cable("m4")
+    nodes = copy.deepcopy(job.data["nodes"])
+    nodes["full"]["absent"] = "m4"
+    job.edit(devices=LIFTED, nodes=nodes)
+    data = job.record(f"cable,state\n{m1},tested\n{m4},tested\n")
+    assert (data["states"]["tested"], len(data["warnings"])) == (0, 1)
+    job.edit()
+    assert job.record()["states"]["tested"] == 2
