@@ -12,7 +12,7 @@ from ibgen.diagnostics import InputError, Problem, Problems, closest, quoted, re
 from ibgen.field.fitting import Fitter
 from ibgen.field.moves import LegEnds, Moves, issued_ends, planned_ends
 from ibgen.field.sheets import DRAFT, SheetLayout, read_sheet
-from ibgen.inventory.field_cells import cell_refusal, cell_text, is_day_first, read_report
+from ibgen.inventory.field_cells import cell_refusal, cell_text, is_day_first, read_cells
 from ibgen.model.field import UNMARKED, FieldRow
 from ibgen.model.names import leg_name, typed_id
 from ibgen.model.plan import Plan
@@ -104,7 +104,9 @@ class Intake:
         ticked = layout.ticked(line)
         if not ticked and not any(map(line.cell, layout.reported.values())):
             return None
-        report = read_report(line, layout.reported, day_first)
+        if line.cell(layout.cable).lower() == "total":
+            return None
+        report = FieldRow(cable="", where=line.where, **read_cells(line, layout.reported, day_first))
         if ticked and not report.state:
             report = replace(report, state=ticked)
         # cables.csv says `planned` of every cable that nobody has touched.

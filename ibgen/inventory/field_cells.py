@@ -7,8 +7,8 @@ from datetime import date, datetime, time, timedelta
 from functools import lru_cache
 from typing import Any
 
-from ibgen.diagnostics import InputError, Problems, quoted, refusal, suggest
-from ibgen.model.field import STATES, FieldRow
+from ibgen.diagnostics import InputError, Problem, quoted, refusal, suggest
+from ibgen.model.field import STATES
 from ibgen.model.words import printable
 from ibgen.reading.tables import Row
 
@@ -19,7 +19,9 @@ _MAX_LOSS_DB = 99
 _NOTHING = frozenset({"", "-", "--", "\N{EN DASH}", "\N{EM DASH}", "n/a", "na", "none", "?", "tbd"})
 _FORMULA_ERROR = re.compile(r"#(N/A|NAME\?|[A-Z/0]+!)|Err:5[0-9][0-9]")
 _ROUNDED = re.compile(r"[0-9]([.,][0-9]+)?E\+[0-9]+", re.IGNORECASE)
-_LOSS = re.compile(r"([0-9]{1,9}(?:[.,][0-9]*)?|[.,][0-9]+) ?(?:db)?", re.IGNORECASE)
+_LOSS = re.compile(r"((?:[0-9]{1,9}(?:[.,][0-9]*)?|[.,][0-9]+)(?:e[-+][0-9]{1,2})?) ?(?:db)?", re.IGNORECASE)
+_DAY_NUMBER = re.compile(r"[3-7][0-9]{4}([.,][0-9]+)?")
+_TIME_OF_DAY = re.compile(r"(.*?)(?:,? ([0-9]{1,2}:.*))?")
 _DAY = re.compile(r"([0-9]{1,4})([-/.]) ?([0-9]{1,2})\2 ?([0-9]{1,4})\.?(?:(?:T|,? )(.+))?")
 _NAMED_MONTHS = ("%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y", "%d %b %y")
 _CLOCKS = ("%H:%M", "%H:%M:%S", "%I:%M %p", "%I:%M:%S %p")
@@ -43,27 +45,27 @@ def cell_refusal(row: Row, column: int, why: str, hint: str) -> InputError:
     return refusal(row.where, f"cell {row.cell_name(column)} holds {quoted(row.cell(column))}, {why}", hint)
 
 
-def read_report(row: Row, columns: Mapping[str, int], day_first: bool | None = None) -> FieldRow:
-    """What a row says, with the cable as it is spelled there. `columns` are named as in `FieldRow`."""
-    problems = Problems()
-    values: dict[str, Any] = {"cable": ""}
+def read_cells(row: Row, columns: Mapping[str, int], day_first: bool | None = None) -> dict[str, Any]:
+    """The values of the cells that say something. Both are named as in `FieldRow`."""
+    problems: list[Problem] = []
+    values = {}
     for name, column in columns.items():
         try:
             text = cell_text(row, column)
             if text.lower() not in _NOTHING:
                 values[name] = _value(name, text, row, column, day_first)
         except InputError as error:
-            for problem in error.problems:
-                problems.add(problem.where, problem.message, problem.hint)
-    problems.raise_any()
-    return FieldRow(**values, where=row.where)
+            problems += error.problems
+    if problems:
+        raise InputError(problems)
+    return values
 
 
 def _value(name: str, text: str, row: Row, column: int, day_first: bool | None) -> str | float:
     longest = _LONGEST.get(name, _USUAL_LONGEST)
     if len(text) > longest:
         raise cell_refusal(row, column, f"which is over the limit of {longest:,} characters", "Shorten it.")
-    if _FORMULA_ERROR.fullmatch(text):
+    if text.startswith(("#", "Err:")) and _FORMULA_ERROR.fullmatch(text):
         raise cell_refusal(row, column, "the error of a formula", "Correct it, or empty the cell.")
     if name == "state":
         if text.lower() not in STATES:
@@ -93,8 +95,8 @@ def is_day_first(dates: Iterable[str]) -> bool | None:
 
 
 def _date(text: str, row: Row, column: int, day_first: bool | None) -> str:
-    if column in row.numeric and 36_526 <= float(text) < 73_051:
-        text = (_DAY_ZERO + timedelta(seconds=round(float(text) * 86_400))).isoformat()
+    if _DAY_NUMBER.fullmatch(text):
+        text = (_DAY_ZERO + timedelta(seconds=round(float(text.replace(",", ".")) * 86_400))).isoformat()
     readings = _readings(text, day_first)
     if len(readings) > 1:
         why = f"which may be {readings[0]} or {readings[1]}"
@@ -121,10 +123,11 @@ def _readings(text: str, day_first: bool | None) -> list[str]:
             with suppress(ValueError):
                 days.append(date(*order))
         clock = _clock(match[5]) if match[5] else clock
-    else:
+    elif match := _TIME_OF_DAY.fullmatch(text):
+        clock = _clock(match[2]) if match[2] else clock
         for form in _NAMED_MONTHS:
             with suppress(ValueError):
-                days.append(datetime.strptime(" ".join(re.split(r"[-,. ]+", text)), form).date())
+                days.append(datetime.strptime(" ".join(re.split(r"[-,. ]+", match[1])), form).date())
     if clock is None:
         return []
     is_whole_day = clock.tzinfo is None and clock == time()

@@ -3,11 +3,10 @@
 import os
 import re
 from collections.abc import Iterable
-from dataclasses import replace
 from pathlib import Path
 
 from ibgen.diagnostics import Problems, refusal
-from ibgen.inventory.field_cells import cell_refusal, read_report
+from ibgen.inventory.field_cells import cell_refusal, read_cells
 from ibgen.model.field import FieldRecord, FieldRow
 from ibgen.model.names import ID_ALPHABET, leg_name
 from ibgen.model.notices import Where
@@ -48,11 +47,11 @@ def read_field_record(path: Path) -> FieldRecord:
                     raise cell_refusal(line, column, "which is no column of the field record", hint)
     for line, columns in records(lines, str(path), _COLUMNS[:2], _COLUMNS[2:]) if lines else ():
         with problems.collect():
-            row = read_report(line, columns)
-            if not (match := _NAME.fullmatch(row.cable.upper())):
+            values = read_cells(line, columns)
+            if not (match := _NAME.fullmatch(values.pop("cable", "").upper())):
                 hint = "Restore the line from git. To add reports, give them to `ibgen record` as a sheet."
                 raise cell_refusal(line, columns["cable"], "which is not a cable id", hint)
-            rows.append(replace(row, cable=match[1], leg=int(match[2] or 0)))
+            rows.append(FieldRow(cable=match[1], leg=int(match[2] or 0), where=line.where, **values))
         if len(problems) >= _MAX_PROBLEMS:
             break
     problems.raise_any()

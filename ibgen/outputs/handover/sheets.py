@@ -105,7 +105,11 @@ def _standing(plan: Plan, faults: int) -> Iterator[Row]:
 
 def _sign_off() -> Iterator[Row]:
     yield _heading("Sign-off")
-    for choice in ("Accepted", "Accepted, on condition that what is open is put right by (date):", "Not accepted"):
+    for choice in (
+        "Accepted",
+        "Accepted, on condition that what is open is put right by (date):",
+        "Not accepted",
+    ):
         yield _prose(f"{TICK_BOX}  {choice}")
     yield Row([Styled("Remarks", WRAPPED._replace(top=True)), Styled("", across=5)], height_pt=60)
     titles = [Styled(title, HEADER) for title in ("Company", "Signature", "Date")]
@@ -152,7 +156,13 @@ def _fault_sheet(plan: Plan, faults: Sequence[OpenFault]) -> Sheet:
     columns = [*_id_columns(plan), *_end_columns(), Column("Fault", 36, WRAPPED)]
     columns += [Column("Reported", style=WRAPPED, wrap_at=18), Column("Put right by, date", 18)]
     rows = (
-        [*_id_cells(plan, f.cable, f.number), *_two_lines(f.a, f.b), f.fault, f"{f.by}\n{_when(f.date)}".strip(), ""]
+        [
+            *_id_cells(plan, f.cable, f.number),
+            *_two_lines(f.a, f.b),
+            f.fault,
+            f"{f.by}\n{_when(f.date)}".strip(),
+            "",
+        ]
         for f in faults
     )
     return marked_sheet(plan, "Open faults", columns, rows)
@@ -186,7 +196,12 @@ def _spare_sheet(plan: Plan, spares: Sequence[SpareLine]) -> Sheet:
 
 def _rack_sheet(plan: Plan) -> Sheet:
     percents = (Column(f"{step.title()} (%)", 16, _PERCENT) for step in STEPS)
-    columns = [Column("Rack", style=BOLD), Column("Cables", 14, COUNT), *percents, Column("Failed", 14, COUNT)]
+    columns = [
+        Column("Rack", style=BOLD),
+        Column("Cables", 14, COUNT),
+        *percents,
+        Column("Failed", 14, COUNT),
+    ]
     rows = (
         Row(
             [rack, counts.cables, *map(counts.percent, STEPS), counts.states["failed"]],
