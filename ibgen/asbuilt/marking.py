@@ -20,6 +20,8 @@ from ibgen.model.plan import Plan
 from ibgen.model.words import counted, listed
 
 _BY = "ibgen verify"
+#: The record takes no earlier year, and a file from an archive may be dated 1970.
+_EARLIEST = datetime(2000, 1, 1)
 
 
 def record_verdict(
@@ -115,4 +117,4 @@ def _is_tested(plan: Plan, name: str) -> bool:
 def _saved_at(files: Sequence[Path]) -> str:
     """The time of the oldest file, so that an old dump does not clear a failure that came after it."""
     times = [datetime.fromtimestamp(path.stat().st_mtime) for path in files if path.is_file()]
-    return min([datetime.now(), *times]).astimezone().isoformat(timespec="seconds")
+    return max(min([datetime.now(), *times]), _EARLIEST).astimezone().isoformat(timespec="seconds")

@@ -41,6 +41,12 @@ def cell_text(row: Row, column: int) -> str:
     return text[1:] if text[:2] in ("'=", "'+", "'-", "'@") else text
 
 
+def is_recordable(text: str) -> bool:
+    """Whether a serial or a part that a tool has read would read back from the record as it is."""
+    is_misread = _ROUNDED.fullmatch(text) or _FORMULA_ERROR.fullmatch(text) or text.lower() in _NOTHING
+    return len(text) <= _USUAL_LONGEST and not is_misread
+
+
 def cell_refusal(row: Row, column: int, why: str, hint: str) -> InputError:
     return refusal(row.where, f"cell {row.cell_name(column)} holds {quoted(row.cell(column))}, {why}", hint)
 

@@ -71,7 +71,7 @@ def test_deviations_spares_serials_and_faults():
 def test_from_a_schedule_and_a_phone_to_trace_the_report_and_the_printed_handover(tmp_path):
     job = Job(HALL | {"labels": {"number": "IB-{sequence:05}"}})
     m1, m2, m3, m4 = (job.cable(f"m{n}") for n in range(1, 5))
-    assert run("build", job.path, "--only", "cabling,report.html").exit_code == 0
+    assert run("build", job.path, "--only", "cabling,report").exit_code == 0
     pack, first = Path("out/hall").resolve(), job.plan.stamp
     typed = {"State": "tested", "Fitted part": "MFP7E10-N020", "Serial": "00123", "By": "Équipe 1"}
     schedule = pack / "cabling/cable-schedule.xlsx"
@@ -80,7 +80,7 @@ def test_from_a_schedule_and_a_phone_to_trace_the_report_and_the_printed_handove
 
     with chromium() as browser:
         page = browser.new_page(viewport=SCREENS["phone"], offline=True)
-        page.goto((pack / "report.html").as_uri())
+        page.goto((pack / "report/index.html").as_uri())
         mark(page, job.plan.numbers[m2], "plugged", by="crew 2", serial="PH-1")
         mark(page, m3, "failed", note="crushed, at the door", serial="")
         marks = export(page, tmp_path / "marks.csv")
@@ -92,9 +92,9 @@ def test_from_a_schedule_and_a_phone_to_trace_the_report_and_the_printed_handove
         assert sum(first[-8:] in warning for warning in data["warnings"]) == 2
         assert sum(f"has moved {m4}" in warning for warning in data["warnings"]) == 1
 
-        assert run("build", job.path, "--only", "handover,report.html").exit_code == 0
+        assert run("build", job.path, "--only", "handover,report").exit_code == 0
         page = browser.new_page(viewport=SCREENS["phone"], offline=True)
-        page.goto((pack / "report.html").as_uri())
+        page.goto((pack / "report/index.html").as_uri())
         for cable, words in ((m1, ("tested", "MFP7E10-N020", "00123")), (m3, ("failed", "crushed"))):
             page.fill("#search", cable)
             page.press("#search", "Enter")

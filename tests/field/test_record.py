@@ -271,3 +271,14 @@ def test_a_draft_can_be_recorded_and_stays_so_once_issued():
     assert job.mark(cable).state == "pulled"
     data = job.record(path)
     assert (data["added"], "older issue (a draft)" in data["warnings"][0]) == (0, True)
+
+
+def test_kits_and_rack_packs_are_sheets_too(job):
+    m1, m2 = job.cable("m1"), job.cable("m2")
+    assert run("kit", job.path, "A2", "-o", "kits").exit_code == 0
+    assert run("rack", job.path, "A2", "-o", "racks").exit_code == 0
+    kit, pack = next(Path("kits").rglob("kit-A2.xlsx")), next(Path("racks").rglob("rack-A2.xlsx"))
+    fill_in(kit, "Cables", {m1: {"State": "pulled"}})
+    fill_in(pack, "Rack A2", {m2: {"State": "plugged"}})
+    assert job.record(kit, pack)["warnings"] == []
+    assert {name: mark.state for name, mark in job.plan.marks.items()} == {m1: "pulled", m2: "plugged"}

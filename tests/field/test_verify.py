@@ -51,7 +51,7 @@ def test_a_choice_of_racks_marks_no_other_cable(job):
 def test_an_old_dump_does_not_clear_a_later_failure(job):
     cable = job.cable("m1")
     job.record(f"cable,state,date\n{cable},failed,2021-03-02\n")
-    os.utime(saved("old.txt", Built(job.plan).dump()), (1.6e9, 1.6e9))
+    os.utime(saved("old.txt", Built(job.plan).dump()), (0, 0))
     assert f"later report than the dump: {cable}" in run("verify", job.path, "old.txt", "--record").stderr
     verify(job, Built(job.plan))
     assert untested(job) == set()

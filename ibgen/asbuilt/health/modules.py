@@ -8,6 +8,7 @@ from ibgen.asbuilt.health.readings import Module
 from ibgen.asbuilt.health.wiring import Wiring
 from ibgen.diagnostics import quoted, refusal
 from ibgen.field.fitting import Fitter
+from ibgen.inventory.field_cells import is_recordable
 from ibgen.model.field import UNMARKED, FieldRow
 from ibgen.model.grouping import grouped
 from ibgen.model.hardware import UNKNOWN
@@ -64,14 +65,14 @@ def serial_rows(modules: Mapping[PortName, Module], wiring: Wiring) -> list[Fiel
         part, serial = (
             " ".join(printable(text, " ").split()) for text in (modules[end].part, modules[end].serial)
         )
-        if not serial.strip("-?") or serial.upper() in ("N/A", "NA", "NONE"):
+        if not is_recordable(serial):
             continue
         if port.module:
             found.setdefault(cable, {})["a_serial" if port == link.a else "b_serial"] = serial
             continue
         own = plan.marks.get(without_leg(cable), UNMARKED).fitted or plan.cables[without_leg(cable)].part
         part = own if _plain(part) == _plain(own) else parts.get(_plain(part), part)
-        found.setdefault(cable, {"part": part, "serial": serial})
+        found.setdefault(cable, {"part": part if is_recordable(part) else "", "serial": serial})
     return [
         FieldRow(
             cable=without_leg(name),
