@@ -62,8 +62,8 @@ class _Routing(NamedTuple):
 
 
 def promises(work: Work) -> Promises:
-    """Each step gets the figure of the fabric that has least."""
-    percents = dict.fromkeys((step.number for step in work.steps), 100)
+    """Each step gets the figure of the fabric that has least, and never more than is cabled."""
+    percents = {step.number: step.bandwidth.percent for step in work.steps}
     obstacle = ""
     for fabric in work.change.plan.fabrics:
         cabling = [step.number for step in work.steps if any(step.links_of(fabric))]

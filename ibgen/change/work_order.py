@@ -1,7 +1,8 @@
 """The work order as Markdown, CSV and a workbook."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from itertools import compress
 
 from ibgen.change.notes import project_line
 from ibgen.change.review import Review
@@ -10,6 +11,7 @@ from ibgen.change.steps import Step
 from ibgen.change.tables import Table, step_table
 from ibgen.change.work import Work, step_title
 from ibgen.model.names import leg_name
+from ibgen.model.plan import Plan
 from ibgen.model.words import counted, listed
 from ibgen.outputs._marks import marked_sheet, plan_title
 from ibgen.outputs.cabling.pulling import SIGNATURES, pull_sheet
@@ -32,6 +34,10 @@ from ibgen.rendering.workbook import (
 
 _ROWS_SHOWN = 40
 _NAMES_SHOWN = 16
+#: The width at which devices, parts and bundles wrap.
+_NAME_WIDTH = 14
+#: The sheet `Work` has a row for each module, and a box to tick for each row.
+_TOLD_BY_WORK = ("From module", "To module", "Label", "Plug", "Test")
 _RULES = (
     "Do the steps in order, and each step's rows from the top. Go on only once a step's check gives its"
     " answer. To undo a step, reverse its rows from the bottom up. So leave a removed cable in its tray"
@@ -102,8 +108,32 @@ def work_order_workbook(review: Review) -> bytes:
     work, plan = review.work, review.change.plan
     sheets = [_steps_sheet(review), _rows_sheet(work)]
     if installed := {action.cable for action in work.actions if action.verb == "install"}:
-        sheets.append(pull_sheet(plan, installed, "New cables"))
-    return workbook_bytes(sheets)
+        sheets.append(_cables_sheet(plan, installed))
+    return workbook_bytes(map(_narrowed, sheets))
+
+
+def _cables_sheet(plan: Plan, cable_ids: Iterable[str]) -> Sheet:
+    """The pull list of these cables, with one box to tick."""
+    sheet = pull_sheet(plan, cable_ids, "New cables")
+    kept = [column.title not in _TOLD_BY_WORK for column in sheet.columns]
+    rows = [
+        row._replace(cells=list(compress(row.cells, kept)))
+        if isinstance(row, Row)
+        else list(compress(row, kept))
+        for row in sheet.rows
+    ]
+    return replace(sheet, columns=list(compress(sheet.columns, kept)), rows=rows)
+
+
+def _narrowed(sheet: Sheet) -> Sheet:
+    """Long names take more lines, since a wider sheet is scaled down until its header is under 8 points."""
+    columns = [
+        column._replace(style=column.style._replace(wrap=True), wrap_at=_NAME_WIDTH)
+        if column.folds
+        else column
+        for column in sheet.columns
+    ]
+    return replace(sheet, columns=columns)
 
 
 def _steps_sheet(review: Review) -> Sheet:
@@ -146,7 +176,7 @@ def _rows_sheet(work: Work) -> Sheet:
             Column(f"{side}device".capitalize(), folds=True),
             Column(f"{side}port".capitalize(), style=TEXT if side else BOLD),
         ]
-    columns += [Column("Part", folds=True), Column("Note", 34, WRAPPED), Column("Done", 6, CENTERED)]
+    columns += [Column("Part", folds=True), Column("Note", 28, WRAPPED), Column("Done", 6, CENTERED)]
     rows = (
         Row(
             (

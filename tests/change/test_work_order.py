@@ -4,13 +4,16 @@ import io
 from dataclasses import replace
 
 import openpyxl
+import pypdfium2
 import pytest
 
 from ibgen.change.documents import change_files
 from ibgen.change.stages import stages
+from ibgen.change.work_order import work_order_workbook
 from tests.asbuilt.fabrics import Built
 from tests.change.replay import replay
 from tests.change.support import changed, edited, issued, servers
+from tests.sheets.reading import convert
 from tests.support import csv_rows, run
 
 ROWS = {"rows": [{"racks": "A[1-6]", "y_m": 0}, {"racks": "B[1-4]", "y_m": 4}]}
@@ -184,3 +187,17 @@ def test_verify_gives_the_answer_that_each_check_expects(tmp_path):
         result = run("verify", path, tmp_path / "now.txt", "--fabric", "compute")
         total = next(line for line in result.stdout.splitlines() if line.startswith("pod, compute: "))
         assert total.endswith(f", {row.note.partition('Expect: ')[2]}")
+
+
+def test_every_sheet_prints_at_8_points_or_more(growth, tmp_path):
+    (tmp_path / "work.xlsx").write_bytes(work_order_workbook(growth))
+    (printed,) = convert(tmp_path, "pdf", tmp_path / "work.xlsx")
+    pages = [page.get_textpage() for page in pypdfium2.PdfDocument(printed)]
+    assert "New cables" in pages[-1].get_text_range()
+    sizes = {
+        pypdfium2.raw.FPDFText_GetFontSize(page, index)
+        for page in pages
+        for index, letter in enumerate(page.get_text_range())
+        if letter.isalnum()
+    }
+    assert min(sizes) >= 8
