@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from ibgen.change.compare import Change, LinkChange
 from ibgen.change.work import Work
 from ibgen.model.graph import LEAF
-from ibgen.model.plan import Plan
 from ibgen.model.words import counted, listed
 
 
@@ -32,13 +31,6 @@ def cable_fates(work: Work) -> CableFates:
         replaced=tuple(sorted(out & serving)),
         removed=tuple(sorted(out - serving)),
     )
-
-
-def project_line(plan: Plan) -> str:
-    """Empty where the inventory names no project."""
-    project = plan.project
-    facts = {"Project": project.name, "Customer": project.customer, "Purchase order": project.purchase_order}
-    return " ".join(f"{what}: {text.rstrip('.')}." for what, text in facts.items() if text)
 
 
 def review_notes(work: Work, cables: CableFates) -> Iterator[str]:

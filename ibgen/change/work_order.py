@@ -4,7 +4,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import compress
 
-from ibgen.change.notes import project_line
 from ibgen.change.review import Review
 from ibgen.change.rows import Action, Place
 from ibgen.change.steps import Step
@@ -68,7 +67,7 @@ def work_order_markdown(review: Review, everything: bool = False) -> str:
         name=plan_title(plan),
         draft=plan.draft,
         stamp=plan.stamp,
-        project=project_line(plan),
+        project=plan.project.titled,
         headline=review.headline,
         rules=f"{_RULES} {_LEGEND}",
         overview=step_table(review),

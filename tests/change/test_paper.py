@@ -89,6 +89,6 @@ def test_new_cable_numbers_are_new_labels_and_nothing_else():
         ("relabel", f"IB-{number:03}") for number in range(1, 25)
     }
     text = work_order_markdown(review)
-    assert "Step 1: Relabel 24 cables" in text and "Purchase order: PO 7." in text
+    assert "Step 1: Relabel 24 cables" in text and "Purchase order: PO 7" in text
     fewer = changed(numbered, edited(numbered, nodes__cpu__absent="c002"))
     assert all(row.number for row in fewer.work.actions if row.verb == "remove")
