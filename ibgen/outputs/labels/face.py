@@ -6,7 +6,6 @@ from functools import cache
 from typing import NamedTuple
 
 from ibgen.model.labels import LabelStock
-from ibgen.outputs.labels.datamatrix import SYMBOLS
 
 PT_PER_MM = 72 / 25.4
 _MOST_PT = 11.0
@@ -15,6 +14,8 @@ _ASCENT = 0.85
 _LEAST_MODULE_PT = 0.25 * PT_PER_MM
 #: Characters. A cable id is no longer, and a shorter code gets the same room.
 _SHORT_CODE = 8
+#: The sides of square Data Matrix symbols, by the characters that each is sure to hold.
+_SIDES = {8: 14, 12: 16, 18: 18, 22: 20, 30: 22, 36: 24, 44: 26, 62: 32, 86: 36, 114: 40, 144: 44, 174: 48}
 _BAR_PT = 3 * PT_PER_MM
 _BAR_GAP_PT = 2.0
 
@@ -62,7 +63,7 @@ class FaceRoom:
 
     def _divided(self, length: int, count: int) -> tuple[Code | None, Sequence[Slot]]:
         """The code's place and the slots for title, remark and lines, for a code and lines of this many."""
-        modules = next(side for side, (most, _) in SYMBOLS.items() if max(length, _SHORT_CODE) <= most)
+        modules = next(side for most, side in _SIDES.items() if length <= most)
         if not count:
             return self._sign(modules)
         if self._is_wide:

@@ -10,10 +10,12 @@ import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, lru_cache
 from itertools import islice
+from typing import Any
+
+import zxingcpp
 
 from ibgen.model.labels import LabelSettings, LabelStock, Sheet
 from ibgen.model.plan import Plan
-from ibgen.outputs.labels.datamatrix import symbol
 from ibgen.outputs.labels.face import PT_PER_MM, Code, Slot, color_bar
 from ibgen.outputs.labels.label import AnyLabel
 from ibgen.outputs.labels.layout import FONTS, Setting, pdf_bytes, pdf_width, set_labels
@@ -21,6 +23,7 @@ from ibgen.outputs.labels.layout import FONTS, Setting, pdf_bytes, pdf_width, se
 #: Higher levels take several times as long, and save a tenth.
 _COMPRESSION = 2
 _NOTICE_COLUMNS = 90
+_BITS = bytes.maketrans(b"\x00\xff", b"01")
 
 
 def label_sheets(
@@ -92,7 +95,7 @@ def _drawings(plan: Plan, labels: Sequence[AnyLabel], stock: LabelStock) -> Iter
             drawing += _bar(color_bar(stock), label.colors)
         if setting.code:
             if label.code != code:
-                code, (side, rows) = label.code, symbol(label.code)
+                code, (side, rows) = label.code, _symbol(label.code)
             drawing = f"{drawing}{_symbol_start(setting.code, side)}{rows}>\nEI\n"
         yield drawing
 
@@ -137,6 +140,17 @@ def _bar(box: tuple[float, float, float, float], colors: tuple[str, ...]) -> str
         fill = " ".join(f"{value / 255:.3f}" for value in bytes.fromhex(rgb))
         parts.append(f"{fill} rg {left:.2f} {-top - number * each:.2f} {width:.2f} {each:.2f} re B")
     return f"q {2 * inset} w {' '.join(parts)} Q\n"
+
+
+def _symbol(text: str) -> tuple[int, str]:
+    """A Data Matrix code's side, and its rows in hex, each filled up to whole bytes. A dark module is 0."""
+    barcode = zxingcpp.create_barcode(text, zxingcpp.BarcodeFormat.DataMatrix, force_square=True)
+    image: Any = barcode.to_image(add_quiet_zones=False)
+    side = image.shape[0]
+    bits = bytes(memoryview(image)).translate(_BITS)
+    padding = b"1" * (-side % 8)
+    rows = padding.join([bits[first : first + side] for first in range(0, side * side, side)]) + padding
+    return side, f"{int(rows, 2):0{len(rows) // 4}x}"
 
 
 @cache

@@ -13,15 +13,7 @@ from ibgen.model.words import listed
 from ibgen.reading.tables import column_letter
 from ibgen.rendering.files import WRITTEN_AT
 from ibgen.rendering.workbook import Sheet
-from ibgen.rendering.workbook.frame import (
-    SHEET_NAMESPACE,
-    StyleTable,
-    TabEntry,
-    group,
-    package_parts,
-    sheet_path,
-    workbook_part,
-)
+from ibgen.rendering.workbook.frame import Frame
 from ibgen.rendering.workbook.layout import Body, SheetFitter
 from ibgen.rendering.workbook.rows import RowWriter
 
@@ -34,23 +26,22 @@ _MAX_FOOTER = 100
 def write_workbook(sheets: Sequence[Sheet]) -> bytes:
     names = _tab_names(sheet.name for sheet in sheets)
     tabs = {sheet.name: name for sheet, name in zip(sheets, names, strict=True)}
-    styles, fitter = StyleTable(), SheetFitter()
-    writer = RowWriter(styles.cell_id)
-    entries = []
+    frame, fitter = Frame(), SheetFitter()
+    writer = RowWriter(frame.cell_id)
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as archive:
-        for path, xml in package_parts(len(sheets)).items():
-            _add(archive, path, [xml.encode()])
-        for number, (sheet, name) in enumerate(zip(sheets, names, strict=True), 1):
+        for sheet, name in zip(sheets, names, strict=True):
             body = fitter.body(sheet)
             if len(body.rows) > MAX_ROWS:
                 message = f"this sheet needs {len(body.rows):,} rows, and a workbook holds {MAX_ROWS:,}"
                 raise refusal(Where(name), message, "Build the CSV files alone, with --only.")
-            opening, closing = _opening(sheet, body, styles), _closing(sheet, body, styles, tabs)
-            _add(archive, sheet_path(number), chain([opening.encode()], writer.xml(body), [closing.encode()]))
-            entries.append(_entry(name, sheet, body))
-        _add(archive, "xl/workbook.xml", [workbook_part(entries).encode()])
-        _add(archive, "xl/styles.xml", [styles.xml().encode()])
+            opening, closing = _opening(sheet, body, frame), _closing(sheet, body, frame, tabs)
+            path = frame.add_tab(
+                name, _filtered(sheet, body), _printed(sheet, body), sheet.first_row - 1, sheet.hidden
+            )
+            _add(archive, path, chain([opening.encode()], writer.xml(body), [closing.encode()]))
+        for path, xml in frame.parts():
+            _add(archive, path, [xml])
     return buffer.getvalue()
 
 
@@ -78,18 +69,13 @@ def _tab_names(wanted: Iterable[str]) -> list[str]:
     return names
 
 
-def _entry(name: str, sheet: Sheet, body: Body) -> TabEntry:
+def _printed(sheet: Sheet, body: Body) -> str:
+    """Columns to fill in print only as far as the page has room."""
     has_fill_in = any(column.fill_in for column in sheet.columns)
-    return TabEntry(
-        name,
-        filtered=_filtered(sheet, body),
-        printed=f"$A$1:${column_letter(body.printed - 1)}${len(body.rows)}" if has_fill_in else "",
-        repeated=f"$1:${sheet.first_row - 1}" if sheet.first_row > 1 else "",
-        state="hidden" if sheet.hidden else "visible",
-    )
+    return f"A1:{column_letter(body.printed - 1)}{len(body.rows)}" if has_fill_in else ""
 
 
-def _opening(sheet: Sheet, body: Body, styles: StyleTable) -> str:
+def _opening(sheet: Sheet, body: Body, frame: Frame) -> str:
     """A sheet's XML before its rows."""
     down, across = sheet.first_row - 1, sheet.frozen_columns
     corner = "bottomRight" if down and across else "bottomLeft" if down else "topRight"
@@ -98,20 +84,20 @@ def _opening(sheet: Sheet, body: Body, styles: StyleTable) -> str:
     pane = splits and f'<pane {splits}topLeftCell="{first}" activePane="{corner}" state="frozen"/>'
     widths = []
     for number, (column, width) in enumerate(zip(sheet.columns, body.widths, strict=True), 1):
-        look = f' style="{styles.cell_id(column.style)}"' if column.fill_in else ""
+        look = f' style="{frame.cell_id(column.style)}"' if column.fill_in else ""
         hidden = ' hidden="1"' if column.hidden else ""
         widths.append(f'<col min="{number}" max="{number}" width="{width:g}"{look}{hidden} customWidth="1"/>')
     return (
-        f'<worksheet xmlns="{SHEET_NAMESPACE}">'
+        '<worksheet xmlns="http://schemas.openxmlformats.org/spreadsheetml/2006/main">'
         f'<sheetPr><pageSetUpPr fitToPage="1"/></sheetPr><dimension ref="{_extent(body)}"/>'
         f'<sheetViews><sheetView showGridLines="0" workbookViewId="0">{pane}</sheetView></sheetViews>'
-        f'<sheetFormatPr defaultRowHeight="15"/>{group("cols", widths)}<sheetData>'
+        f'<sheetFormatPr defaultRowHeight="15"/>{_group("cols", widths)}<sheetData>'
     )
 
 
-def _closing(sheet: Sheet, body: Body, styles: StyleTable, tabs: Mapping[str, str]) -> str:
+def _closing(sheet: Sheet, body: Body, frame: Frame, tabs: Mapping[str, str]) -> str:
     """A sheet's XML after its rows. The format fixes the order of these elements."""
-    filtered = _filtered(sheet, body).replace("$", "")
+    filtered = _filtered(sheet, body)
     links = (f'<hyperlink ref="{cell}" location="\'{tabs[name]}\'!A1"/>' for cell, name in body.links)
     orientation = "landscape" if sheet.landscape else "portrait"
     # In a footer `&` starts a code: left, right, the sheet's name, the page and the number of pages.
@@ -122,15 +108,15 @@ def _closing(sheet: Sheet, body: Body, styles: StyleTable, tabs: Mapping[str, st
         (
             "</sheetData>",
             filtered and f'<autoFilter ref="{filtered}"/>',
-            group("mergeCells", (f'<mergeCell ref="{cells}"/>' for cells in body.merged)),
-            *_dittos(sheet, body, styles),
-            group("dataValidations", _drop_downs(sheet, body)),
-            group("hyperlinks", links),
+            _group("mergeCells", (f'<mergeCell ref="{cells}"/>' for cells in body.merged)),
+            *_dittos(sheet, body, frame),
+            _group("dataValidations", _drop_downs(sheet, body)),
+            _group("hyperlinks", links),
             '<printOptions horizontalCentered="1"/>',
             '<pageMargins left="0.35" right="0.35" top="0.45" bottom="0.65" header="0.2" footer="0.3"/>',
             f'<pageSetup orientation="{orientation}" fitToWidth="1" fitToHeight="0"/>',
             f'<headerFooter scaleWithDoc="0"><oddFooter>{footer}</oddFooter></headerFooter>',
-            group("rowBreaks", breaks, f' count="{len(breaks)}" manualBreakCount="{len(breaks)}"'),
+            _group("rowBreaks", breaks, f' count="{len(breaks)}" manualBreakCount="{len(breaks)}"'),
             # Without this, Excel flags every port such as `16` or `1/2` as a number stored as text.
             f'<ignoredErrors><ignoredError sqref="{_extent(body)}" numberStoredAsText="1"',
             ' twoDigitTextYear="1"/></ignoredErrors></worksheet>',
@@ -138,7 +124,7 @@ def _closing(sheet: Sheet, body: Body, styles: StyleTable, tabs: Mapping[str, st
     )
 
 
-def _dittos(sheet: Sheet, body: Body, styles: StyleTable) -> Iterator[str]:
+def _dittos(sheet: Sheet, body: Body, frame: Frame) -> Iterator[str]:
     """Every cell keeps its value, and a rule hides repeats. So they stay right when sorted or filtered."""
     ends = [sheet.first_row - 1, *body.breaks[:_MAX_BREAKS], len(body.rows)]
     # The first row of a page shows everything.
@@ -157,7 +143,7 @@ def _dittos(sheet: Sheet, body: Body, styles: StyleTable) -> Iterator[str]:
             )
             yield (
                 f'<conditionalFormatting sqref="{cells}"><cfRule type="expression" priority="{index + 1}"'
-                f' dxfId="{styles.stand_in_id(column.ditto)}"><formula>{rule}</formula></cfRule>'
+                f' dxfId="{frame.stand_in_id(column.ditto)}"><formula>{rule}</formula></cfRule>'
                 "</conditionalFormatting>"
             )
 
@@ -181,5 +167,11 @@ def _extent(body: Body) -> str:
 def _filtered(sheet: Sheet, body: Body) -> str:
     if not (sheet.has_header and sheet.filters):
         return ""
-    last = f"${column_letter(len(body.widths) - 1)}${len(body.rows) - sheet.total_rows}"
-    return f"$A${sheet.first_row - 1}:{last}"
+    last = f"{column_letter(len(body.widths) - 1)}{len(body.rows) - sheet.total_rows}"
+    return f"A{sheet.first_row - 1}:{last}"
+
+
+def _group(tag: str, items: Iterable[str], attributes: str = "") -> str:
+    """Excel refuses a file that has one of these with nothing in it."""
+    content = "".join(items)
+    return content and f"<{tag}{attributes}>{content}</{tag}>"
