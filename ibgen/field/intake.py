@@ -13,6 +13,7 @@ from ibgen.field.fitting import Fitter
 from ibgen.field.moves import LegEnds, Moves, issued_ends, planned_ends
 from ibgen.field.sheets import DRAFT, SheetLayout, read_sheet
 from ibgen.inventory.field_cells import cell_refusal, cell_text, is_day_first, read_cells
+from ibgen.inventory.spec import Inventory
 from ibgen.model.field import UNMARKED, FieldRow
 from ibgen.model.names import leg_name, typed_id
 from ibgen.model.plan import Plan
@@ -63,8 +64,10 @@ class Remarks:
 class Intake:
     """`any_issue` takes every sheet to be of the present issue."""
 
-    def __init__(self, plan: Plan, moves: Moves, fitter: Fitter, any_issue: bool) -> None:
-        self._plan, self._moves, self._fitter, self._any_issue = plan, moves, fitter, any_issue
+    def __init__(self, plan: Plan, inventory: Inventory, any_issue: bool) -> None:
+        self._plan, self._any_issue = plan, any_issue
+        self._moves, self._fitter = Moves(plan, inventory), Fitter(plan)
+        self._once_said = {(row.cable, row.state) for row in inventory.field_record.rows}
         self._stamp = plan.lock.stamp if plan.lock else ""
         self.problems = Problems()
         self.remarks = Remarks()
@@ -130,6 +133,10 @@ class Intake:
         """Taken back without its date, a state could no longer be outdated."""
         mark = self._plan.marks.get(cable, UNMARKED)
         state = "" if report.state in (mark.state, *dict(mark.legs).values()) else report.state
+        if state and (cable, state) in self._once_said:
+            message = f"{cable} was {state} once and is {mark.state} now, so this state is left out"
+            self.remarks.add("echo", Problem(report.where, message, "If it is news, record it with a date."))
+            state = ""
         return replace(report, state=state, part="" if report.part == mark.fitted else report.part)
 
     def _check_planned_part(self, line: Row, layout: SheetLayout) -> None:

@@ -45,7 +45,7 @@ def record_sheets(
     plan: Plan, inventory: Inventory, sheets: Sequence[Path], any_issue: bool = False, skip: bool = False
 ) -> Recorded:
     """With `skip`, a refused row is left out. Otherwise it stops everything."""
-    intake = Intake(plan, Moves(plan, inventory), Fitter(plan), any_issue)
+    intake = Intake(plan, inventory, any_issue)
     for path in sheets:
         with intake.problems.collect():
             intake.take(path)

@@ -163,6 +163,9 @@ def test_cables_csv_can_be_filled_in_and_what_it_repeats_is_not_recorded_again(j
         for row in csv_rows(output(job.plan, "cabling/cables.csv"))
     }
     assert (found[m1], found[m2]) == (("tested", "MFP7E10-N020"), ("pulled", ""))
+    job.record(f"cable,state,date\n{m1},failed,2026-03-02\n")
+    assert "was tested once and is failed now" in job.record(text)["warnings"][0]
+    assert job.mark(m1).state == "failed"
 
 
 @pytest.mark.parametrize(
