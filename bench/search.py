@@ -6,6 +6,7 @@ since other work on the machine changes that less.
 """
 
 import random
+import re
 import shutil
 import statistics
 import sys
@@ -43,6 +44,7 @@ def searches(plan: ibgen.Plan) -> dict[str, list[tuple[str, str]]]:
         "host": [(host, plan.links_at[host][0].b.device) for host in hosts],
         "switch": [(link.b.device, plan.devices[link.b.device].rack) for link in links],
         "port": [(str(link.b), link.a.device) for link in links],
+        "unpadded host": [(re.sub(r"(?<![0-9])0+(?=[0-9])", "", host), host) for host in hosts],
         "first letters": [(link.a.device[: 1 + n % 3], "match") for n, link in enumerate(links)],
         "no match": [(f"no-such-thing-{n}", "Nothing") for n in range(SAMPLES)],
     }

@@ -54,7 +54,7 @@ def test_back_returns_to_the_row_and_a_place_to_its_device(visit):
 def test_the_focus_stays_clear_of_the_header_and_a_cages_ports_differ(visit):
     page = visit(report("site"))
     view = go(page, f"#/device/{next(iter(case_plan('site').switches))}")
-    assert view.locator(".cage").first.locator("small").all_text_contents() == ["1", "2"]
+    assert view.locator(".cage small").all_text_contents()[:6] == ["1", "2", "2", "1", "1", "2"]
     view.locator("tbody tr").nth(30).locator("a").first.focus()
     page.evaluate("scrollBy(0, document.activeElement.getBoundingClientRect().top - 70)")
     for _ in range(12):
@@ -106,9 +106,9 @@ def test_every_ib_number_of_a_split_switch_is_found(visit, tmp_path):
 
 
 def test_each_way_reads_as_on_the_pull_sheets(visit):
-    plan, content = campus()
-    ways = visit(content).evaluate(WAYS, [bundle.name for bundle in plan.bundles])
-    assert ways == [route_text(plan, bundle) for bundle in plan.bundles]
+    plan = replace(campus()[0], sheets=SheetSettings(length_unit="ft"))
+    ways = visit(output(plan, "report/index.html")).evaluate(WAYS, [bundle.name for bundle in plan.bundles])
+    assert ways == [plan.sheets.reworded(route_text(plan, bundle)) for bundle in plan.bundles]
 
 
 def test_the_record_shows_on_its_cables_and_on_the_floor(visit, tmp_path):
@@ -146,9 +146,9 @@ def test_the_project_feet_and_rail_colors(visit, tmp_path):
         labels=replace(plan.labels, rail_colors={0: RailColor("yellow", "FFD700")}),
     )
     page = visit(output(plan, "report/index.html"))
-    assert page.inner_text("#overview .project") == f"{MARKUP} · purchase order PO-7"
+    assert page.inner_text("#overview .project") == f"Project: {MARKUP} · Purchase order: PO-7"
     view, length_m = find(page, link.cables[0]), plan.cables[link.cables[0]].length_m
-    assert f"{round(length_m / 0.3048, 1):g} ft ({length_m:g} m" in view.inner_text()
+    assert plan.sheets.part_length(length_m) in view.inner_text()
     look = "(tag) => [tag.textContent, getComputedStyle(tag).backgroundColor, getComputedStyle(tag).color]"
     assert view.locator(".rail").evaluate(look) == ["R0 yellow", "rgb(255, 215, 0)", "rgb(0, 0, 0)"]
     assert b"--tint: #FFD700" in output(plan, "report/topology.svg")

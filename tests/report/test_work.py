@@ -1,5 +1,6 @@
 """Marking cables on a phone, in Chromium."""
 
+import json
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from functools import cache
@@ -10,7 +11,7 @@ from ibgen.model.field import Mark
 from ibgen.outputs.report import marked_page
 from tests.report.phone import export, mark
 from tests.report.test_browser import MARKUP, crawl, find, go
-from tests.support import csv_rows, output, small
+from tests.support import ROOT, csv_rows, output, small
 
 #: Stands in for a phone's decoder, which Chromium on Linux lacks, and for its camera.
 CAMERA = """
@@ -116,6 +117,14 @@ def test_marks_of_another_issue_wait_until_they_are_exported(visit, tmp_path):
     page.locator("button:text-is('Remove from this device')").first.click()
     page.reload()
     assert [(row["state"], row["issue"]) for row in exported(page, tmp_path)] == [("failed", "")]
+    stored = json.loads((ROOT / "tests/compatibility/phone/storage-1.json").read_text())
+    page.evaluate("(stored) => { Object.assign(localStorage, stored); }", stored)
+    page.reload()
+    (row,) = exported(page, tmp_path)
+    assert (
+        ",".join(row.values())
+        == "F1N-1E7,plugged,MFP7E10-N020,MT1,crew 2,2026-03-09T14:05:31+01:00,a spare,5be1c0d7"
+    )
 
 
 def test_a_browser_that_stores_nothing_says_so_and_still_exports(visit, tmp_path):

@@ -164,7 +164,7 @@ def _devices(plan: Plan, racks: Mapping[str, int]) -> _Tables:
 
 
 def _model(device: Device) -> tuple[object, ...]:
-    """Title, height, rows of cages, whether they are numbered by column, and each cage's ports."""
+    """Title, height, rows of cages, whether it is a switch, whether even cages are reversed, and cages."""
     cages: dict[str, list[_Row]] = {}
     rows = 1
     if isinstance(device, Switch):
@@ -185,7 +185,8 @@ def _model(device: Device) -> tuple[object, ...]:
                 (port.label, (), port.hca, port.netdev, port.pci, port.gpu)
             )
     face = tuple((cage, tuple(specs)) for cage, specs in cages.items())
-    return device.model.title, device.units, rows, isinstance(device, Switch), face
+    even_reversed = isinstance(device, Switch) and device.model.even_cages_reversed
+    return device.model.title, device.units, rows, isinstance(device, Switch), even_reversed, face
 
 
 def _ib_ports(switch: Switch, socket: Socket) -> tuple[int, ...]:

@@ -27,8 +27,8 @@ for (const [name, rack, u, units] of raw.spots) racks[rack].spots.push({ name, u
 const parts = raw.parts.map(([name, description, remark, otherNumbers]) => ({ name, description, remark, otherNumbers }));
 const railColors = new Map(raw.railColors);
 
-const models = raw.models.map(([title, units, rows, byColumn, cages]) => ({
-  title, units, rows, byColumn,
+const models = raw.models.map(([title, units, rows, byColumn, evenReversed, cages]) => ({
+  title, units, rows, byColumn, evenReversed,
   cages: cages.map(([label, ports]) =>
     ({ label, ports: ports.map(([label, ibPorts, hca, netdev, pci, gpu]) => ({ label, ibPorts, hca, netdev, pci, gpu })) })),
 }));

@@ -12,7 +12,7 @@ function endsOn(device, { label }) {
 
 /** `chosen` holds ends, or ports of the model that have no link. @param {Device} device @param {(End | PortSpec)[]} chosen */
 function face(device, chosen = []) {
-  const { cages, rows, byColumn } = device.model;
+  const { cages, rows, byColumn, evenReversed } = device.model;
   const switching = !device.host && device.role !== "panel";
   /** What tells a port from the others of its cage: `2` for `16/2`, `P1` for `OSFP4P1`. @param {string} label @param {Cage} cage */
   const which = (label, cage) => (cage.ports.length > 1 || label !== cage.ports[0].label)
@@ -40,14 +40,18 @@ function face(device, chosen = []) {
     return html("span", { class: classes("free", chosen.includes(port) && "chosen", markClass(mark)), title }, which(port.label, cage), sign);
   }
   return scroller(html("div", { class: classes("face", byColumn && "by-column"), style: `--rows: ${rows}; --columns: ${Math.ceil(cages.length / rows)}` },
-    cages.map((cage) => html("div", { class: "cage" }, cage.label, html("div", null, cage.ports.map((port) => socket(port, cage)))))));
+    cages.map((cage, index) => {
+      const sockets = cage.ports.map((port) => socket(port, cage));
+      return html("div", { class: "cage" }, cage.label, html("div", null, evenReversed && index % 2 ? sockets.reverse() : sockets));
+    })));
 }
 
 /** @param {Device} device */
 function faceNote(device) {
   if (device.host) return note("Cages in order of their labels, not as they lie on the chassis. R is the rail.");
   if (device.role === "panel") return note("The front. Each position continues at the rear port of the same number.");
-  return note("▼ toward the nodes, ▲ away from them, R the rail, ⊘ dead or reserved. An empty outline is a free port.");
+  return note("▼ toward the nodes, ▲ away from them, R the rail, ⊘ dead or reserved. An outline is a free port.",
+    device.model.evenReversed && " Modules sit upside down in the even cages, so their ports come in the opposite order.");
 }
 
 /** @type {Map<Device, typeof guids>} */

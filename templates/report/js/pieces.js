@@ -41,11 +41,10 @@ const inFeet = about.unit === "ft";
 /** @param {number} meters */
 const distance = (meters) => (inFeet ? `${number(Math.round((10 * meters) / FOOT_M) / 10)} ft` : `${number(meters)} m`);
 
-/** Cables are sold and labeled in meters, so those show beside feet. @param {Cable} cable */
+/** Cables are sold and labeled in meters, so those come first, as on the sheets. @param {Cable} cable */
 function lengthText({ type, run }) {
   if (!type.length) return "unknown length";
-  const remarks = [inFeet && `${number(type.length)} m`, run.assumed && "assumed"].filter(Boolean);
-  return remarks.length ? `${distance(type.length)} (${remarks.join(", ")})` : distance(type.length);
+  return `${number(type.length)} m${inFeet ? `, ${distance(type.length)}` : ""}${run.assumed ? " (assumed)" : ""}`;
 }
 
 /** @param {Mark} mark */

@@ -10,14 +10,14 @@ const unpadded = (text) => text.replace(/(^|\D)0+(?=\d)/g, "$1");
 const plainText = (text) => text.trim().toLowerCase().replace(/[\u2010-\u2015\u2212]/g, "-").replace(/\s+/g, " ");
 
 const cableKeys = cables.map((cable) => cable.name.replace("-", ""));
-const numberKeys = cables.map((cable) => cable.number && plainText(cable.number));
+const numberKeys = raw.numbers.length ? cables.map((cable) => plainText(cable.number)) : [];
 
 /** @template {Named} T @param {string} kind @param {T[]} items @param {(item: T) => string} about */
 function nameIndex(kind, items, about) {
   const keys = items.map((item) => item.name.toLowerCase());
   /** @param {number} index @param {boolean} exact @returns {Hit} */
   const hit = (index, exact) => ({ kind, name: items[index].name, about: about(items[index]), route: [kind, items[index].name], exact });
-  return { keys, unpaddedKeys: keys.map(unpadded), hit };
+  return { keys, unpaddedAt: groupBy(keys.keys(), (index) => unpadded(keys[index])), hit };
 }
 
 const named = [
@@ -145,11 +145,11 @@ function cableHits(query) {
   /** @type {Hit[]} */
   const hits = [];
   if (!stem) return hits;
-  cables.forEach((cable, index) => {
-    const exact = cableKeys[index] === key || numberKeys[index] === stem;
-    const begun = hits.length < MOST_HITS && key.length > 1 && (cableKeys[index].startsWith(key) || numberKeys[index].includes(query));
-    if (exact || begun) hits.push(cableHit(cable, leg, exact));
-  });
+  const exact = distinct([cableKeys.indexOf(key), numberKeys.indexOf(stem)]).filter((index) => index >= 0);
+  hits.push(...exact.map((index) => cableHit(cables[index], leg, true)));
+  for (let index = 0; !exact.length && key.length > 1 && index < cables.length && hits.length < MOST_HITS; index++) {
+    if (cableKeys[index].startsWith(key) || numberKeys[index]?.includes(query)) hits.push(cableHit(cables[index], leg, false));
+  }
   // What is spelled just as on a label is not also a loose spelling of another cable's id.
   const literal = hits.filter(({ cable }) => cable && [cable.name, cable.number].map(plainText).includes(stem));
   return literal.length ? literal : hits;
@@ -158,11 +158,12 @@ function cableHits(query) {
 /** `dgx7` is as good as `dgx07`, unless it is also the start of `dgx70`. @param {string} query */
 function nameHits(query) {
   const short = unpadded(query);
-  return named.flatMap(({ keys, unpaddedKeys, hit }) => {
-    const indexes = [...keys.keys()];
-    const exact = indexes.filter((index) => keys[index] === query);
-    const loose = exact.length ? [] : indexes.filter((index) => unpaddedKeys[index] === short);
-    const partial = indexes.filter((index) => keys[index].includes(query)).slice(0, MOST_HITS);
+  return named.flatMap(({ keys, unpaddedAt, hit }) => {
+    const alike = unpaddedAt.get(short) ?? [];
+    const exact = alike.filter((index) => keys[index] === query);
+    const loose = exact.length ? [] : alike;
+    const partial = [];
+    for (let index = 0; index < keys.length && partial.length < MOST_HITS; index++) if (keys[index].includes(query)) partial.push(index);
     const found = distinct([...exact, ...loose, ...partial]);
     return found.map((index) => hit(index, exact.includes(index) || (found.length === 1 && loose.length === 1)));
   });

@@ -26,7 +26,10 @@ interface Tables {
   measuredRuns: [ends: string[], length: number, exact: boolean, isDuct: boolean, share: number | null][];
   parts: [name: string, description: string, remark: string, otherNumbers: string[]][];
   railColors: [rail: number, name: string][];
-  models: [title: string, units: number, rows: number, byColumn: boolean, cages: [label: string, ports: PortRow[]][]][];
+  models: [
+    title: string, units: number, rows: number, byColumn: boolean, evenReversed: boolean,
+    cages: [label: string, ports: PortRow[]][],
+  ][];
   devices: [
     name: string, role: Role, fabric: string, model: number, rack: number, u: number, face: string, part: string,
     rail: number | null, ip: string, barred: [label: string, why: string][], enclosure?: string, slot?: number,
@@ -90,7 +93,7 @@ interface Rack {
 
 type PortSpec = { label: string; ibPorts: number[]; hca?: string; netdev?: string; pci?: string; gpu?: number | null };
 type Cage = { label: string; ports: PortSpec[] };
-type Model = { title: string; units: number; rows: number; byColumn: boolean; cages: Cage[] };
+type Model = { title: string; units: number; rows: number; byColumn: boolean; evenReversed: boolean; cages: Cage[] };
 
 interface Device {
   name: string;
