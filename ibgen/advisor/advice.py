@@ -7,9 +7,10 @@ from ibgen.advisor.designs import Shortlist
 from ibgen.advisor.references import SwitchCounts
 from ibgen.advisor.request import STORAGE_PORTS, STORAGE_UNITS, InitRequest
 from ibgen.advisor.shapes import Candidate
-from ibgen.advisor.trial import Offer, Quote
+from ibgen.advisor.trial import Offer, Placed, Quote
 from ibgen.advisor.writing import manager_for
 from ibgen.analysis import units
+from ibgen.model.grouping import grouped
 from ibgen.model.words import counted, listed, printable
 from ibgen.rendering.columns import aligned
 from ibgen.rendering.templates import render_template
@@ -22,6 +23,9 @@ def advice_text(request: InitRequest, shortlist: Shortlist, picked: int) -> str:
     """`picked` is the number of the design that is written, from 1."""
     offers = shortlist.offers
     priced = any(offer.final.cost is not None for offer in offers)
+    notes = [
+        (note, number) for number, one in enumerate(offers, 1) for note in _notes(request, one, shortlist)
+    ]
     return render_template(
         "init/advice.txt.j2",
         None,
@@ -31,10 +35,11 @@ def advice_text(request: InitRequest, shortlist: Shortlist, picked: int) -> str:
         assumptions=_assumptions(request),
         table=_table([(offer.design, offer.now) for offer in offers], picked, priced),
         final_table=_table([(offer.design, offer.final) for offer in offers], picked, priced),
-        notes=[(number, note) for number, offer in enumerate(offers, 1) for note in _notes(request, offer)],
+        notes=grouped(notes),
         offers=offers,
         misfits=shortlist.misfits,
         picked=picked,
+        searched=shortlist.fewest_optics is not None,
         priced=priced,
         ethernet_below=_ETHERNET_BELOW_GPUS if _ethernet_may_do(request) else 0,
     )
@@ -57,7 +62,7 @@ def advice_data(request: InitRequest, shortlist: Shortlist, picked: int) -> dict
                 "final": _quote_data(offer.final) if request.grows else None,
                 "absent": offer.design.absent,
                 "reference": _reference_data(request, offer.design),
-                "notes": list(_notes(request, offer)),
+                "notes": list(_notes(request, offer, shortlist)),
             }
             for number, offer in enumerate(shortlist.offers, 1)
         ],
@@ -85,9 +90,14 @@ def _assumptions(request: InitRequest) -> list[str]:
     return lines
 
 
-def _notes(request: InitRequest, offer: Offer) -> Iterator[str]:
+def _notes(request: InitRequest, offer: Offer, shortlist: Shortlist) -> Iterator[str]:
     """What the table does not show, each as the rest of a sentence about the design."""
-    design, now, final = offer
+    design, now, final, placed = offer
+    if placed:
+        number = [other.design for other in shortlist.offers].index(placed.tree) + 1
+        yield _layout_note(placed, number)
+    elif offer == shortlist.fewest_optics:
+        yield "takes the fewest optics as it is: no layout was found that takes fewer"
     if design.reference:
         yield _reference_note(request, offer)
     if design.rails_per_leaf > 1:
@@ -99,7 +109,9 @@ def _notes(request: InitRequest, offer: Offer) -> Iterator[str]:
     if request.login and not (design.takes_services or design.storage_fabric):
         yield "leaves the login nodes off InfiniBand, since its compute fabric has no ports for them"
     if design.absent:
-        left = counted(final.gpus, "GPU")
+        left = counted(now.gpus, "GPU")
+        if request.grows:
+            left += f" now and {final.gpus:,} after growth"
         yield f"gives the ports of {counted(len(design.absent), 'node')} to the managers, which leaves {left}"
     if request.manager:
         model = manager_for(request, design.switch, design.plain_managers).model
@@ -112,6 +124,16 @@ def _notes(request: InitRequest, offer: Offer) -> Iterator[str]:
         yield f"warns of {listed(warnings)}"
     if now.cost is not None and final.unpriced:
         yield f"lacks a price for {listed(final.unpriced, 4)}"
+
+
+def _layout_note(placed: Placed, tree_number: int) -> str:
+    before, after = placed.before, placed.after
+    return (
+        f"is design {tree_number} with its switches in other racks."
+        f" A path crosses {after.mean_hops:.1f} switches on average (was {before.mean_hops:.1f}),"
+        f" and one rack can take down {after.rack_loss_percent:.0f}% of the node ports"
+        f" (was {before.rack_loss_percent:.0f}%)"
+    )
 
 
 def _reference_note(request: InitRequest, offer: Offer) -> str:

@@ -2,17 +2,22 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 from ibgen.advisor import shapes
+from ibgen.advisor.layouts import laid_out
 from ibgen.advisor.request import ChoiceError, InitRequest
-from ibgen.advisor.shapes import RAILS, SUPERPOD, Candidate
+from ibgen.advisor.shapes import FEWEST_OPTICS, RAILS, SUPERPOD, Candidate
 from ibgen.advisor.trial import Misfit, Offer, tried
+from ibgen.advisor.writing import inventory_text
 from ibgen.diagnostics import quoted, suggest
 from ibgen.model.words import counted
 
 #: Collectives stay on one leaf for each rail, which is taken to be worth half as much again as a plain tree.
 _RAIL_WORTH = 1.5
 _FRAGILE = frozenset({"lone-spine", "managers-on-one-leaf"})
+#: The numbers of node ports for which layouts are searched unasked. Fewer gain little, and more take long.
+_SEARCHED_PORTS = range(512, 2049)
 
 
 @dataclass(frozen=True)
@@ -20,6 +25,8 @@ class Shortlist:
     #: The recommended design first.
     offers: tuple[Offer, ...]
     misfits: tuple[Misfit, ...]
+    #: Of the trees on the best switch and their layouts. None where no layout was searched.
+    fewest_optics: Offer | None = None
 
     def number(self, word: str) -> int:
         """That of the design which `--design` gives by number or name, from 1."""
@@ -29,11 +36,13 @@ class Shortlist:
                     "--design", f"the comparison has only {counted(len(self.offers), 'design')}."
                 )
             return int(word)
+        if word == FEWEST_OPTICS and self.fewest_optics:
+            return self.offers.index(self.fewest_optics) + 1
         names = [offer.design.name for offer in self.offers]
         if word in names:
             return names.index(word) + 1
         reason = next((f": {why}" for design, why in self.misfits if design.name == word), "")
-        hint = suggest(word, dict.fromkeys(names))
+        hint = suggest(word, dict.fromkeys([*names, FEWEST_OPTICS]))
         raise ChoiceError("--design", f"the comparison has no design {quoted(word)}{reason}. {hint}")
 
 
@@ -41,10 +50,12 @@ def compare(request: InitRequest, wanted: str) -> Shortlist:
     """Both kinds of tree on each switch that fits, and then other shapes on the switch of the best."""
     misfits: list[Misfit] = []
 
-    def offers(designs: Iterable[Candidate]) -> list[Offer]:
-        results = [tried(request, design) for design in designs]
+    def built(results: Sequence[Offer | Misfit | None]) -> list[Offer]:
         misfits.extend(one for one in results if isinstance(one, Misfit))
         return [one for one in results if isinstance(one, Offer)]
+
+    def offers(designs: Iterable[Candidate]) -> list[Offer]:
+        return built([tried(request, design) for design in designs])
 
     fitting = offers(shapes.trees(request))
     usual = [offer for offer in fitting if not offer.final.fallback]
@@ -60,14 +71,27 @@ def compare(request: InitRequest, wanted: str) -> Shortlist:
         *offers(shapes.reference_design(request, by_name=wanted == SUPERPOD)),
     ]
     others = [offer for offer in others if not (usual and offer.final.fallback)]
-    return Shortlist((*ranked, *others), tuple(misfits))
+    if wanted != FEWEST_OPTICS and request.final_ports not in _SEARCHED_PORTS:
+        return Shortlist((*ranked, *others), tuple(misfits))
+    trees = [offer for offer in ranked if offer.design.switch == switch]
+    layouts = built([laid_out(request, tree) for tree in trees])
+    fewest = min([*trees, *layouts], key=lambda offer: offer.final.modules)
+    return Shortlist((*ranked, *others, *layouts), tuple(misfits), fewest)
+
+
+def offer_files(request: InitRequest, offer: Offer) -> dict[Path, bytes]:
+    """What to write. The inventory comes last, so that it never names a file that is missing."""
+    if not offer.placed:
+        return {request.path: inventory_text(request, offer.design).encode()}
+    sheets = {request.path.with_name(name): content for name, content in offer.placed.sheets.items()}
+    return {**sheets, request.path: offer.placed.text.encode()}
 
 
 def _ranked(request: InitRequest, offers: Sequence[Offer]) -> list[Offer]:
     priced = not any(offer.final.unpriced for offer in offers)
 
     def rank(offer: Offer) -> tuple[bool, bool, float, float]:
-        design, _, final = offer
+        design, final = offer.design, offer.final
         size = (final.cost or 0) if priced else final.chassis
         return (
             not priced and not shapes.same_generation(request.server.speed, design.switch),

@@ -16,6 +16,7 @@ DRAGONFLY = "dragonfly-plus"
 TWO_SWITCHES = "two-switches"
 SHARED_RAILS = "shared-rails"
 SUPERPOD = "superpod"
+FEWEST_OPTICS = "fewest-optics"
 
 _ECONOMY = "2:1"
 #: Each trial is a whole plan, so above this many node ports a newer generation is tried only on request.

@@ -1,6 +1,7 @@
 """Write a design out as an inventory and plan it, so that its figures are real."""
 
 from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from math import ceil, fsum, lcm
 from typing import NamedTuple
@@ -17,6 +18,7 @@ from ibgen.diagnostics import InputError
 from ibgen.inventory.loader import parse_inventory
 from ibgen.inventory.spec import Inventory
 from ibgen.model.plan import Plan
+from ibgen.optimizer import Score
 from ibgen.planner import make_plan
 from ibgen.topology.design import divisors
 
@@ -47,11 +49,23 @@ class Quote:
         return sum(count > 0 for count in self.counts)
 
 
+class Placed(NamedTuple):
+    """A layout that the optimizer found for a tree."""
+
+    tree: Candidate
+    text: str
+    #: The files that go beside the inventory, by name.
+    sheets: Mapping[str, bytes]
+    before: Score
+    after: Score
+
+
 class Offer(NamedTuple):
     design: Candidate
     now: Quote
     #: At the growth target. Without one it is `now`.
     final: Quote
+    placed: Placed | None = None
 
 
 class Misfit(NamedTuple):
@@ -67,25 +81,28 @@ def tried(request: InitRequest, design: Candidate) -> Offer | Misfit:
         design, plan = _with_managers_seated(request, design)
         if design.service_leaves:
             design, plan = _trimmed(request, design, plan)
-        final = _quote(plan)
+        final = plan_quote(plan)
         # Naming the core tier changes nothing in the plan but a warning.
         design = replace(design, three_tiers=final.tiers == 3)
-        now = _quote(make_plan(_inventory(request, design))) if request.grows else final
+        now = plan_quote(make_plan(trial_inventory(request, design))) if request.grows else final
     except InputError as error:
         return Misfit(design, error.problems[0].message)
     return Offer(design, now, final)
 
 
-def _inventory(request: InitRequest, design: Candidate) -> Inventory:
-    # The inventory's folder may not exist yet, so the trial names the catalog files by their whole paths.
+def trial_text(request: InitRequest, design: Candidate) -> str:
+    """The inventory's folder may not exist yet, so a trial names the catalog files by their whole paths."""
     folder = request.path.parent.resolve()
     files = tuple(str((folder / file).resolve()) for file in request.catalog_files)
-    text = inventory_text(replace(request, catalog_files=files), design)
-    return parse_inventory(text, request.path, follow_lock=False)
+    return inventory_text(replace(request, catalog_files=files), design)
+
+
+def trial_inventory(request: InitRequest, design: Candidate) -> Inventory:
+    return parse_inventory(trial_text(request, design), request.path, follow_lock=False)
 
 
 def _final_plan(request: InitRequest, design: Candidate) -> Plan:
-    inventory = _inventory(request, design)
+    inventory = trial_inventory(request, design)
     return make_plan(replace(inventory, phase=inventory.last_phase))
 
 
@@ -165,7 +182,7 @@ def _counts(plan: Plan) -> SwitchCounts:
     return SwitchCounts(roles["leaf"], roles["spine"], roles["core"])
 
 
-def _quote(plan: Plan) -> Quote:
+def plan_quote(plan: Plan) -> Quote:
     figures = Figures(plan)
     prices = {part: plan.order.terms(part).price for part in plan.required}
     costs = [price * plan.required[part] for part, price in prices.items() if price is not None]

@@ -13,7 +13,7 @@ from ibgen.advisor.request import (
     generic_model,
     manager_models,
 )
-from ibgen.advisor.shapes import Candidate, same_generation, switches_for
+from ibgen.advisor.shapes import FEWEST_OPTICS, Candidate, same_generation, switches_for
 from ibgen.model.hardware import Adapter, NodeModel, Speed, SwitchModel
 from ibgen.reading.hostrange import expand, fold
 from ibgen.rendering.templates import render_template
@@ -37,6 +37,7 @@ def inventory_text(request: InitRequest, design: Candidate) -> str:
         request=request,
         server=server,
         design=design,
+        has_layout=design.name == FEWEST_OPTICS,
         group=group,
         names=_names(request, group, 0, request.nodes),
         later_names=_names(request, group, request.nodes, request.final_nodes) if request.grows else "",

@@ -59,9 +59,10 @@ def _new_names(value: Value, first_at: dict[str, Where]) -> list[tuple[str, Wher
     names = value.names()
     twice = []
     for name, where in names:
-        if check_name(name, where).lower() in first_at:
+        if name.lower() in first_at:
             twice.append((name, where))
-        first_at.setdefault(name.lower(), where)
+        else:
+            first_at[check_name(name, where).lower()] = where
     if twice:
         name, where = twice[0]
         verb = "is" if len(twice) == 1 else "are"

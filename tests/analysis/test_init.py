@@ -162,7 +162,7 @@ def test_bad_requests_write_nothing(words, message):
 
 
 def test_managers_take_a_q3400s_management_ports_or_are_servers_where_these_are_too_few():
-    _, plan = init("--gpus 576 --model dgx-b300 --switch q3400 --manager ufm-appliance")
+    _, plan = init("--gpus 64 --model dgx-b300 --switch q3400 --manager ufm-appliance --design superpod")
     assert {link.b.label for link in plan.links_at["sm1"]} == {"fnm1"}
     advice, plan = init("--gpus 16 --model dgx-b300 --switch q3400 --manager ufm-appliance --force")
     assert plan.hosts["sm1"].model.name == "server"
@@ -223,6 +223,25 @@ def test_storage_and_login_nodes_get_a_pair_of_leaves_with_only_the_uplinks_that
 )
 def test_a_shape_is_picked_by_name(words, counts):
     assert roles(init(f"--model dgx-h100 --switch qm9700 {words}")[1]) == counts
+
+
+def test_the_layout_with_the_fewest_optics_builds_as_shown_and_replaces_no_sheet():
+    Path("p.yaml").write_text("version: 1\nprices: {MQM9700-NS2F: 30000}\n")
+    words = (
+        "--gpus 256 --model dgx-h100 --switch qm9700 --design fewest-optics --catalog p.yaml -o new/a.yaml"
+    )
+    advice, plan = init(words)
+    *others, layout = advice["designs"]
+    assert (layout["name"], layout["number"]) == ("fewest-optics", advice["picked"])
+    assert layout["modules"] == sum(bool(plug.module) for plug in plan.plugs)
+    assert layout["modules"] < min(one["modules"] for one in others)
+    assert layout["bisection_both_ways_gbps"] == others[0]["bisection_both_ways_gbps"]
+    assert sorted(path.name for path in Path("new").iterdir()) == ["a.positions.csv", "a.yaml"]
+    assert "../p.yaml" in Path("new/a.yaml").read_text()
+    Path("new/a.yaml").unlink()
+    result = run("init", *words.split())
+    assert (result.exit_code, Path("new/a.yaml").exists()) == (2, False)
+    assert "a.positions.csv:1: this file exists" in result.stderr
 
 
 def test_the_superpod_has_nvidias_bill_of_materials_and_a_fabric_for_its_storage():

@@ -129,7 +129,7 @@ def command(
         )
         check_request(request)
         _check_target(path, files, force)
-        _advise(request, design.strip().lower(), as_json)
+        _advise(request, design.strip().lower(), files, force, as_json)
     except ChoiceError as error:
         raise click.BadParameter(str(error), param_hint=error.option) from None
 
@@ -162,10 +162,11 @@ def _check_target(path: Path, files: tuple[Path, ...], force: bool) -> None:
             raise refusal(where, "this file exists", "Give -o another name, or replace it with --force.")
 
 
-def _advise(request: InitRequest, design: str, as_json: bool) -> None:
+def _advise(
+    request: InitRequest, design: str, catalog_files: tuple[Path, ...], force: bool, as_json: bool
+) -> None:
     from ibgen.advisor.advice import advice_data, advice_text
-    from ibgen.advisor.designs import compare
-    from ibgen.advisor.writing import inventory_text
+    from ibgen.advisor.designs import compare, offer_files
 
     with working("Comparing designs"):
         shortlist = compare(request, design)
@@ -174,7 +175,9 @@ def _advise(request: InitRequest, design: str, as_json: bool) -> None:
         none = f" No switch of the catalog runs {request.server.speed.name}."
         raise click.UsageError("no design fits." + ("".join(reasons) or none))
     picked = shortlist.number(design)
-    write_file(request.path, inventory_text(request, shortlist.offers[picked - 1].design).encode())
+    for path, content in offer_files(request, shortlist.offers[picked - 1]).items():
+        _check_target(path, catalog_files, force)
+        write_file(path, content)
     if as_json:
         click.echo(json_text(advice_data(request, shortlist, picked)), nl=False)
     else:

@@ -1,0 +1,48 @@
+"""A tree with its switches where they take the fewest optics."""
+
+from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from ibgen.advisor.request import InitRequest
+from ibgen.advisor.shapes import FEWEST_OPTICS
+from ibgen.advisor.trial import Misfit, Offer, Placed, plan_quote, trial_inventory, trial_text
+from ibgen.diagnostics import InputError
+from ibgen.inventory.loader import load_inventory
+from ibgen.optimizer import optimize
+from ibgen.optimizer.editing import with_value
+from ibgen.planner import make_plan
+
+
+def laid_out(request: InitRequest, tree: Offer) -> Offer | Misfit | None:
+    """None where no layout takes fewer modules than the tree has now."""
+    if not tree.final.modules or not tree.final.counts.spines:
+        return None
+    design = replace(tree.design, name=FEWEST_OPTICS)
+    try:
+        result = optimize(trial_inventory(request, design), text=trial_text(request, design))
+    except InputError as error:
+        return Misfit(design, error.problems[0].message)
+    best = min(result.designs, key=lambda proposal: proposal.figures.modules)
+    if best.figures.modules >= tree.final.modules:
+        return None
+    with TemporaryDirectory() as folder:
+        for name, content in best.files.items():
+            path = Path(folder, name)
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(content)
+        inventory = load_inventory(Path(folder, result.inventory_file), follow_lock=False)
+    final = plan_quote(make_plan(replace(inventory, phase=inventory.last_phase)))
+    now = plan_quote(make_plan(inventory)) if request.grows else final
+    text = best.files[result.inventory_file].decode()
+    for index, file in enumerate(request.catalog_files):
+        text = with_value(text, str(request.path), ("catalog", index), file)
+    sheets = {Path(row.where.file).name for row in inventory.site.positions}
+    placed = Placed(
+        tree=tree.design,
+        text=text,
+        sheets={name: best.files[name] for name in sheets},
+        before=result.given.figures,
+        after=best.figures,
+    )
+    return Offer(design, now, final, placed)
