@@ -1,5 +1,6 @@
 """Read the `fabrics` section."""
 
+from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from ipaddress import IPv4Address, IPv4Interface
 from itertools import cycle
@@ -41,9 +42,11 @@ def read_fabrics(
 ) -> dict[str, FabricSpec]:
     fabrics = {}
     claimed: dict[tuple[str, bool], str] = {}
-    names = [name.lower() for name, _ in root["fabrics"].entries()]
+    names = Counter(name.lower() for name, _ in root["fabrics"].entries())
+    whole = {host.group for host in hosts.values()} == {group for group, _ in root["nodes"].entries()}
+    links = 0
     for name, value in root["fabrics"].entries():
-        if names.count(name.lower()) > 1:
+        if names[name.lower()] > 1:
             problems.add(value.where, "two fabrics differ only in letter case", "Rename one.")
         before = len(problems)
         topology = value.get("topology")
@@ -62,7 +65,6 @@ def read_fabrics(
             modules = {tier: _modules(value["modules"], tier, catalog) for tier in TIERS}
         with problems.collect():
             pool, gateway = _management(value["management"])
-        whole = {host.group for host in hosts.values()} == {group for group, _ in root["nodes"].entries()}
         if len(problems) > before or value.spoiled or not whole or root["nodes"].spoiled:
             continue
         leaves = () if topology == "explicit" else read_leaves(value, tiers, attached, problems)
@@ -89,8 +91,9 @@ def read_fabrics(
                 gateway=gateway,
                 source=value,
             )
-        ports = (len(item.ports) for f in fabrics.values() if not f.is_written for item in f.attached)
-        check_size(sum(ports), "links", value.where)
+        if name in fabrics and not fabrics[name].is_written:
+            links += sum(len(item.ports) for item in attached)
+        check_size(links, "links", value.where)
     return fabrics
 
 
@@ -132,7 +135,7 @@ def _joins_pods(value: Value, tiers: Mapping[str, TierSpec], pins: Sequence[Pin]
 
 def _sides(value: Value, nodes: Value, claimed: dict[tuple[str, bool], str]) -> list[tuple[str, bool]]:
     """The groups that join the fabric, each with whether its storage ports do."""
-    groups = dict(nodes.entries())
+    groups = nodes.data or {}
     explicit = value.get("topology") == "explicit"
     if value["attach"].spoiled:
         raise InputError([])

@@ -203,7 +203,7 @@ def _from_json(text: str, path: Path) -> tuple[str, list[Record], int]:
     where = Where(str(path))
     try:
         page = json.loads(text)
-    except (json.JSONDecodeError, RecursionError) as error:
+    except (ValueError, RecursionError) as error:
         line = getattr(error, "lineno", 0)
         raise refusal(
             Where(str(path), line), "this is not whole JSON", "Save each page as a file of its own."
@@ -220,7 +220,7 @@ def _from_json(text: str, path: Path) -> tuple[str, list[Record], int]:
             raise _unknown_kind(path)
         records = [Record(kind, _json_values(kind, item), where, _terminations(kind, item)) for item in items]
         return kind, records, 0 if isinstance(page, list) else int(page.get("count", 0))
-    except (KeyError, TypeError, ValueError, AttributeError) as error:
+    except (KeyError, TypeError, ValueError, AttributeError, OverflowError) as error:
         hint = "Ask the REST API for whole objects, without `brief` or `fields`."
         raise refusal(where, f"this is not a whole list of NetBox's objects: see {error}", hint) from None
 
@@ -240,7 +240,7 @@ def _terminations(kind: str, item: Any) -> tuple[tuple[tuple[str, str], ...], ..
     if kind != "cables":
         return ()
     sides = (item["a_terminations"], item["b_terminations"])
-    return tuple(tuple((end["object_type"], str(end["object_id"])) for end in side) for side in sides)
+    return tuple(tuple((str(end["object_type"]), str(end["object_id"])) for end in side) for side in sides)
 
 
 def _from_yaml(text: str, path: Path) -> Iterator[Record]:

@@ -10,12 +10,14 @@ from hypothesis import strategies as st
 
 from ibgen import InputError
 from ibgen.catalog.loader import load_catalog
-from ibgen.diagnostics import Problems
+from ibgen.diagnostics import Problems, nearest, suggest_later
 from ibgen.inventory.ports import socket_list, switch_socket
 from ibgen.model.notices import Where
 from ibgen.reading.document import parse_document
 from ibgen.reading.hostrange import RangeError, expand, fold
 from ibgen.reading.tables import Row, parse_rows, records
+from ibgen.reading.text import decode
+from tests.support import plan_of, refused, servers, small
 
 SWITCHES = list(load_catalog().switches.values())
 
@@ -97,3 +99,72 @@ def test_a_workbook_that_spans_too_many_cells_is_refused_although_they_are_empty
     book.save(saved := io.BytesIO())
     with pytest.raises(InputError, match="limit of 20,000,000 cells"):
         parse_rows(saved.getvalue(), "f")
+
+
+def book(path, **tabs):
+    workbook = openpyxl.Workbook()
+    for title, rows in tabs.items():
+        sheet = workbook.create_sheet(title)
+        for row in rows:
+            sheet.append(row)
+    workbook.save(path)
+
+
+@pytest.mark.parametrize("titles", [("a", "b end"), ("from", "to"), ()])
+def test_a_tab_of_pins_with_other_titles_is_refused_unless_it_repeats_the_first(tmp_path, titles):
+    first, second = ("n001:NIC1", "compute-leaf-001:9"), ("n002:NIC1", "compute-leaf-001:12")
+    inventory = servers(2, fabric={"links": "pins.xlsx"})
+    book(tmp_path / "pins.xlsx", One=[("a", "b"), first], Two=[titles, second])
+    assert "pins.xlsx:Two:2: this row of the tab `Two` would be left out" in refused(tmp_path, inventory)
+    book(tmp_path / "pins.xlsx", One=[("a", "b"), first], Two=[titles, first], Notes=[("a", "is the host")])
+    assert plan_of(tmp_path, inventory).links_at["n001"][0].b.label == "9"
+
+
+def test_a_tab_of_guids_with_other_titles_is_refused_and_one_of_spares_is_not(tmp_path):
+    guids = [("device", "port", "guid"), ("n001", "mlx5_0", "0x0002c90300000011")]
+    inventory = servers(2, guids="g.xlsx")
+    book(
+        tmp_path / "g.xlsx", One=guids, Two=[("host", "hca", "id"), ("n002", "mlx5_0", "0x0002c90300000021")]
+    )
+    assert "the tab `Two` would be left out" in refused(tmp_path, inventory)
+    book(tmp_path / "g.xlsx", One=guids, Spares=[("serial", "id"), ("MT1", "0x0002c90300000021")])
+    assert len(plan_of(tmp_path, inventory).guids.rows) == 1
+
+
+@pytest.mark.parametrize("rows", [1, 3, 5000])
+@pytest.mark.parametrize("note", ["", "café", "Größe 5 °C, € 12", "São João, Tromsø"])
+@pytest.mark.parametrize(
+    "encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
+)
+def test_short_and_long_text_is_read_in_each_encoding(encoding, note, rows):
+    text = "device,port,guid,note\n" + "n1,mlx5_0,0x0002c90300000011,\n" * rows + f"n2,mlx5_0,,{note}\n"
+    assert decode(text.encode(encoding), "f") == decode(f"{text}\n".encode(encoding), "f")[:-1] == text
+
+
+def test_text_of_another_code_page_is_refused_with_advice():
+    with pytest.raises(InputError, match="Save the file as UTF-8"):
+        decode("device,port,guid,note\nn1,mlx5_0,0x0002c90300000011,建子床孔ア\n".encode("shift_jis"), "f")
+
+
+def test_equally_near_names_are_all_offered_and_the_one_that_begins_with_the_typed_text_first(tmp_path):
+    assert nearest("qm970", ["qm9790", "qm8700", "QM9700"]) == ["QM9700", "qm9790"]
+    assert "Did you mean `qm9700` or `qm9790`?" in refused(
+        tmp_path, small(fabric={"leaf": {"model": "qm970"}})
+    )
+
+
+def test_only_the_errors_that_are_shown_search_for_a_typo():
+    searches = []
+
+    class Names(list):
+        def __iter__(self):
+            searches.append(1)
+            return super().__iter__()
+
+    problems = Problems()
+    for line in range(1000):
+        problems.add(Where("f", line), "no such host", suggest_later("x001", Names(["n001"])))
+    with pytest.raises(InputError) as caught:
+        problems.raise_any()
+    assert str(caught.value).endswith("Did you mean `n001`?\n... and 950 more")
+    assert (len(searches), caught.value.problems[-1].hint) == (50, "Did you mean `n001`?")
