@@ -45,7 +45,7 @@ def read_fabrics(
     names = Counter(name.lower() for name, _ in root["fabrics"].entries())
     whole = {host.group for host in hosts.values()} == {group for group, _ in root["nodes"].entries()}
     links = 0
-    for name, value in root["fabrics"].entries():
+    for position, (name, value) in enumerate(root["fabrics"].entries()):
         if names[name.lower()] > 1:
             problems.add(value.where, "two fabrics differ only in letter case", "Rename one.")
         before = len(problems)
@@ -86,7 +86,9 @@ def read_fabrics(
                 media={tier: _media(value["media"], tier) for tier in TIERS},
                 modules=modules,
                 panels=panels,
-                subnet=read_subnet(value, attached, models, _joins_pods(value, tiers, pins), problems),
+                subnet=read_subnet(
+                    value, position, attached, models, _joins_pods(value, tiers, pins), problems
+                ),
                 pool=pool,
                 gateway=gateway,
                 source=value,

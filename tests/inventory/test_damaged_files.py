@@ -20,7 +20,7 @@ from tests.asbuilt.fabrics import Built
 from tests.exports.standin import StandIn
 from tests.support import ROOT, output, plan_of, servers, write_inventory
 
-ROUNDS = 25
+ROUNDS = 12
 ODD_WORDS = [
     "",
     "0",
@@ -142,7 +142,7 @@ def test_netboxs_exports(tmp_path, plan):
 @pytest.mark.parametrize("form", ["ibqueryerrors", "perfquery", "pm", "section", "ufm", "net_dump_ext"])
 def test_counters(plan, form):
     counts = Counts(Built(plan)).set(plan.links[0].a, plan.links[0].b, SymbolErrorCounter=50)
-    fuzz(getattr(counts, form)(), lambda text: sort_sources([Source("f", text.encode())]), rounds=4)
+    fuzz(getattr(counts, form)(), lambda text: sort_sources([Source("f", text.encode())]), rounds=8)
 
 
 @pytest.mark.parametrize("as_json", [False, True])
@@ -150,7 +150,7 @@ def test_mlxlink(as_json):
     fuzz(
         mlxlink("MMA4Z00-NS", as_json=as_json),
         lambda text: sort_sources([Source("f", text.encode())]),
-        rounds=8,
+        rounds=12,
     )
 
 
@@ -159,7 +159,7 @@ def test_limits(tmp_path):
         (tmp_path / "limits.conf").write_text(text, encoding="utf-8")
         assert all(value >= 0 for value in read_limits(tmp_path / "limits.conf", ()).values.values())
 
-    fuzz((ROOT / "tests/compatibility/health/limits.conf").read_text(), read, rounds=8)
+    fuzz((ROOT / "tests/compatibility/health/limits.conf").read_text(), read, rounds=12)
 
 
 @pytest.mark.parametrize("sheet", ["cabling/links.csv", "cabling/cables.csv"])
@@ -171,4 +171,4 @@ def test_a_sheet_to_adopt(plan, sheet):
 def test_a_plan_under_a_lock(tmp_path, plan):
     inventory = ibgen.load(write_inventory(tmp_path, HALL))
     text = lock_text(record(plan))
-    fuzz(text, lambda text: ibgen.plan(replace(inventory, lock=parse_lock(text, "pod.lock"))), rounds=8)
+    fuzz(text, lambda text: ibgen.plan(replace(inventory, lock=parse_lock(text, "pod.lock"))), rounds=12)

@@ -40,8 +40,14 @@ class SwitchModels(NamedTuple):
 
 
 def read_subnet(
-    fabric: Value, attached: Sequence[Attached], models: SwitchModels, dragonfly: bool, problems: Problems
+    fabric: Value,
+    position: int,
+    attached: Sequence[Attached],
+    models: SwitchModels,
+    dragonfly: bool,
+    problems: Problems,
 ) -> Subnet:
+    """`position` says which fabric of the inventory this is, from 0."""
     value = fabric["subnet_manager"]
     embedded = value.get("embedded", False)
     used = models.used
@@ -54,7 +60,7 @@ def read_subnet(
     subnet = Subnet(
         flavor=flavor,
         embedded=embedded,
-        prefix=value.get("subnet_prefix", DEFAULT_PREFIX + _position(fabric)),
+        prefix=value.get("subnet_prefix", DEFAULT_PREFIX + position),
         lmc=value.get("lmc", 0),
         directory=value.get("directory", "").rstrip("/"),
         adaptive_routing=value.get("adaptive_routing", nvidia),
@@ -91,11 +97,6 @@ def read_subnet(
         hint = "Remove `qos`, or choose another engine with `routing`."
         problems.add(value["qos"].where, "this fabric's routing engine assigns virtual lanes itself", hint)
     return subnet
-
-
-def _position(fabric: Value) -> int:
-    """Which fabric of the inventory this is, from 0."""
-    return [path for path in fabric.source.lines if path[:-1] == fabric.path[:-1]].index(fabric.path)
 
 
 def _priorities(value: Value, attached: Sequence[Attached]) -> dict[str, int]:
