@@ -229,3 +229,23 @@ def plan_or_discard(folder, inventory):
     except ibgen.InputError as error:
         assert error.problems
         assume(False)
+
+
+@st.composite
+def roomy_inventories(draw):
+    """Any fabric on rows with racks to spare, whose size, power and trays vary."""
+    inventory = draw(inventories() | shaped_inventories())
+    rack = {"units": draw(st.sampled_from([42, 48])), "power_kw": draw(st.sampled_from([25, 45, 130]))}
+    rack["units_from"] = draw(st.sampled_from(["bottom", "top"]))
+    length = draw(st.sampled_from([16, 24]))
+    site = {"rack": rack, "tray_height_m": draw(st.sampled_from([2.4, 3, -0.4]))}
+    site["rows"] = [{"racks": f"{row}[01-{length}]"} for row in "ABC"[: draw(st.integers(2, 3))]]
+    if draw(st.booleans()):
+        site["cross_trays_m"] = [0, 6]
+    if _sometimes(draw):
+        rack["reserved"] = "41-42"
+    if _sometimes(draw):
+        site["cable_managers"] = {"every": 2}
+    if _sometimes(draw):
+        site["tray"] = {"width_mm": draw(st.sampled_from([50, 200])), "depth_mm": 50}
+    return inventory | {"site": site}

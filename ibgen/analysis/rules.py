@@ -19,7 +19,7 @@ from ibgen.model.wiring import Link
 from ibgen.model.words import counted, figure, listed
 
 #: The share of its reach or loss budget from which a link counts as near it.
-_NEAR = 0.9
+NEAR_REACH = 0.9
 _NAMED = 4
 
 #: A warning's code, message and hint.
@@ -124,7 +124,7 @@ def _fragile_routing(plan: Plan, fabric: Fabric) -> Iterator[_Finding]:
 
 
 def _near_reach(plan: Plan, fabric: Fabric) -> Iterator[_Finding]:
-    near = [link for link in plan.links_in[fabric.name] if link.budget and _used(link) >= _NEAR]
+    near = [link for link in plan.links_in[fabric.name] if link.budget and _used(link) >= NEAR_REACH]
     if not near:
         return
     worst = max(near, key=_used)
@@ -138,7 +138,7 @@ def _near_reach(plan: Plan, fabric: Fabric) -> Iterator[_Finding]:
     )
     yield (
         "near-reach",
-        f"{counted(len(near), 'link uses', 'links use')} {_NEAR:.0%} or more of the reach or loss budget; "
+        f"{counted(len(near), 'link uses', 'links use')} {NEAR_REACH:.0%} or more of the reach or loss budget; "
         f"the worst is {worst.a} to {worst.b}, at {use}" + " (assumed floor)" * assumed,
         "Measure the runs before ordering. Move the racks closer, or put `single-mode` first in `media`."
         if worst.medium == "multimode"

@@ -7,7 +7,8 @@ from collections.abc import Callable, Iterator, Sequence
 from operator import le
 from typing import Any
 
-from ibgen.diagnostics import Problems, refusal
+from ibgen.diagnostics import refusal
+from ibgen.inventory.loader import parse_inventory
 from ibgen.inventory.spec import Inventory
 from ibgen.model.words import counted, listed
 from ibgen.optimizer.bound import ModuleBound
@@ -15,7 +16,7 @@ from ibgen.optimizer.contest import Contest, Entrant
 from ibgen.optimizer.result import Bounds, Optimized, Proposal, Score
 from ibgen.optimizer.shapes import variant_of
 from ibgen.reading.text import read_text
-from ibgen.reading.yamltree import MAX_YAML_BYTES, parse
+from ibgen.reading.yamltree import MAX_YAML_BYTES
 
 __all__ = ["Bounds", "Optimized", "Proposal", "Score", "optimize"]
 
@@ -61,12 +62,13 @@ def _silent(step: str) -> None:
 
 
 def _text_of(inventory: Inventory, text: str | None) -> str:
+    def essence(own: Inventory) -> list[object]:
+        sources = [*(f.source for f in own.fabrics.values()), *(h.racking.source for h in own.hosts.values())]
+        return [sources[0].source.lines, own.site.places, own.site.rack, *(value.data for value in sources)]
+
     if text is None:
         text = read_text(inventory.path, MAX_YAML_BYTES)
-    if (
-        parse(text, str(inventory.path), Problems())[1]
-        != next(iter(inventory.fabrics.values())).source.source.lines
-    ):
+    if essence(parse_inventory(text, inventory.path, follow_lock=False)) != essence(inventory):
         hint = "Load it again, or give `optimize` the `text` that it was parsed from."
         raise refusal(inventory.where, "this is not the text that the inventory was read from", hint)
     return text
@@ -106,4 +108,4 @@ def _notes(inventory: Inventory, contest: Contest) -> Iterator[str]:
     if contest.given.judged.final.score.cost is not None and not contest.prices.decide:
         yield "Some optics have no price, so modules decide, and not cost."
     if contest.faults:
-        yield f"Some layouts were ruled out for: {listed(sorted(contest.faults))}."
+        yield f"Some layouts were ruled out for: {listed(sorted(contest.faults), 3)}."

@@ -24,7 +24,7 @@ Progress = Callable[[str], None]
 #: The layouts that are grown for each shape, and for a promising one.
 _QUICK_STARTS, _STARTS = 3, 8
 #: The work on a promising shape, as `Board` counts it: for each switch, and at most.
-_WORK_A_SWITCH, _MOST_WORK = 60, 15_000
+_WORK_A_SWITCH, _MOST_WORK = 60, 10_000
 #: How many of the cheapest shapes are promising.
 _CHEAPEST = 3
 #: The weights on crowded trays that are tried in turn.
@@ -63,9 +63,15 @@ class Contest:
             return
         boards = self._survey()
         promising = _promising(boards)
+        refined = []
         for number, board in enumerate(promising, 1):
             self._progress(f"Refining {number} of {len(promising)}: {board.puzzle.variant.title}")
-            self._enter(self._refined(board))
+            refined.append(self._refined(board))
+        for board in sorted(refined, key=lambda board: board.value):
+            variant = board.puzzle.variant
+            if not any(_has_no_more_hops(gain.variant, variant) for gain in self._gains()):
+                self._progress(f"Planning {variant.title}")
+                self._enter(board)
         if not self._gains():
             self._progress("Trying small changes to the layout as given")
             self._enter_gently()
@@ -138,11 +144,14 @@ class Contest:
             self._enter(self._refined(board))
 
     def _gains(self) -> list[Entrant]:
+        """The entrants that are better than the input, and within the bounds."""
         given = self.given.judged
         return [
             e
             for e in self.entrants
-            if e.judged.is_no_worse_than(given) and e.judged.final.rank < given.final.rank
+            if e.judged.is_no_worse_than(given)
+            and e.judged.final.rank < given.final.rank
+            and self._bounds.allow(e.judged.final.score)
         ]
 
     def _try(self, board: Board) -> set[str]:
@@ -155,8 +164,8 @@ class Contest:
             files, inventory = self._written(variant, spots)
             judged = judge(inventory, final_plan(inventory), self.prices)
             faults = judged.faults(self.given.judged)
-        except InputError:
-            faults = {"reach or room"}
+        except InputError as error:
+            faults = {f'"{error.problems[0].message}"'}
         if not faults:
             self.entrants.append(Entrant(variant, judged, files))
         self.faults |= faults
@@ -197,6 +206,10 @@ def _grown(puzzle: Puzzle, seeds: range) -> Iterator[Board]:
         if board.start_afresh():
             board.settle(2)
             yield board
+
+
+def _has_no_more_hops(variant: Variant, other: Variant) -> bool:
+    return all(figure <= other.hops[name] for name, figure in variant.hops.items())
 
 
 def _promising(boards: Sequence[Board]) -> list[Board]:

@@ -14,6 +14,17 @@ from ibgen.reading import yamltree
 from ibgen.reading.yamltree import KeyPath
 
 _PLAIN = re.compile(r"(?!null$)[A-Za-z0-9][\w./-]*", re.IGNORECASE | re.ASCII)
+_ALIAS = "alias"
+
+
+class _AsWritten(yaml.SafeLoader):
+    """An alias becomes a scalar at its own place in the text, and not the node of its anchor."""
+
+    def compose_node(self, parent: yaml.Node | None, index: int) -> yaml.Node | None:
+        if self.check_event(yaml.AliasEvent):  # type: ignore[no-untyped-call]
+            event = self.get_event()  # type: ignore[no-untyped-call]
+            return yaml.ScalarNode(_ALIAS, event.anchor, event.start_mark, event.end_mark)
+        return super().compose_node(parent, index)
 
 
 def plain_data(text: str, name: str) -> Any:
@@ -24,7 +35,7 @@ def with_value(text: str, name: str, path: KeyPath, value: Any, comment: str = "
     """Set the value at a path. An index after a list's last item appends to it."""
     wanted = deepcopy(plain_data(text, name))
     _assign(wanted, path, _as_text(value))
-    root = yaml.compose(text, Loader=yaml.SafeLoader)
+    root = yaml.compose(text, Loader=_AsWritten)
     assert root
     changed = _spliced(text, root, path, value, comment)
     if plain_data(changed, name) != wanted:
@@ -93,20 +104,15 @@ def _spliced(text: str, node: yaml.Node, path: KeyPath, value: Any, comment: str
             entry = _nested(path, value)
             lines = _block(entry, " " * _column(text, node))
             return _added(text, node, _flow(entry)[1:-1], lines, comment)
-        name, child = found
-        # An alias has the node of its anchor, which stands earlier.
-        if child.start_mark.index < name.end_mark.index:
-            alias = re.compile(r"\*[^\s,\]}]+").search(text, name.end_mark.index)
-            assert alias
-            new = _flow(_nested(rest, value))
-            if rest and isinstance(child, yaml.MappingNode):
-                new = f"{{<<: {alias[0]} , {new[1:]}"
-            return text[: alias.start()] + new + text[alias.end() :]
+        child = found[1]
     if rest and not isinstance(child, yaml.ScalarNode):
         return _spliced(text, child, rest, value, comment)
     start, end = child.start_mark.index, _end(text, child)
+    new = _flow(_nested(rest, value))
+    if rest and child.tag == _ALIAS:
+        new = f"{{<<: {text[start:end]} , {new[1:]}"
     space = " " if text[start - 1] == ":" else ""
-    return text[:start] + space + _flow(_nested(rest, value)) + text[max(start, end) :]
+    return text[:start] + space + new + text[max(start, end) :]
 
 
 def _column(text: str, node: yaml.Node) -> int:
@@ -126,8 +132,8 @@ def _end(text: str, node: yaml.Node) -> int:
     if isinstance(node, yaml.ScalarNode) or getattr(node, "flow_style", False):
         return len(text[: node.end_mark.index].rstrip())
     if isinstance(node, yaml.MappingNode):
-        return max(_end(text, part) for part in node.value[-1])
-    return max(_end(text, item) for item in node.value)
+        return _end(text, node.value[-1][1])
+    return _end(text, node.value[-1])
 
 
 def _added(text: str, node: yaml.Node, inline: str, lines: Sequence[str], comment: str) -> str:
@@ -136,8 +142,7 @@ def _added(text: str, node: yaml.Node, inline: str, lines: Sequence[str], commen
             at = node.end_mark.index - 1
         else:
             last = node.value[-1][1] if isinstance(node, yaml.MappingNode) else node.value[-1]
-            is_alias = last.start_mark.index < node.start_mark.index
-            at, inline = node.end_mark.index - 1 if is_alias else _end(text, last), f", {inline}"
+            at, inline = _end(text, last), f", {inline}"
         return text[:at] + inline + text[at:]
     text = text if text.endswith("\n") else text + "\n"
     at = text.index("\n", _end(text, node)) + 1

@@ -6,6 +6,7 @@ from itertools import count
 from pathlib import Path, PurePosixPath
 from typing import Any
 
+from ibgen.inventory.field_file import field_path
 from ibgen.inventory.lock import MAX_LOCK_BYTES, lock_path
 from ibgen.inventory.lock.stamps import changes_folder
 from ibgen.inventory.site import ROW_PITCH_M
@@ -26,7 +27,7 @@ _ROWS_NOTE = "ASSUMED by ibgen. Replace these with the real rows."
 def history_files(inventory_file: str) -> tuple[str, str]:
     """The lock and the field record, which go by the inventory's name."""
     path = Path(inventory_file)
-    return lock_path(path).name, path.with_suffix(".field.csv").name
+    return lock_path(path).name, field_path(path).name
 
 
 class Papers:

@@ -23,6 +23,7 @@ class Terrain:
         self.ground = ground
         self.tariffs = tariffs
         self._from_slot: list[NDArray[np.uint16] | None] = [None] * len(ground.slots)
+        self._values: dict[tuple[tuple[str, ...], bytes], Ints] = {}
         self._ties: dict[Variant, list[Tie]] = {}
 
     def ties(self, variant: Variant) -> list[Tie]:
@@ -30,14 +31,24 @@ class Terrain:
             self._ties[variant] = [tie for design in variant.designs for tie in ties_of(design)]
         return self._ties[variant]
 
-    def steps_from(self, origin: Slot) -> NDArray[np.uint16]:
-        """The step of a tariff that the run to each slot has."""
+    def steps_from_box(self, name: str) -> NDArray[np.uint16]:
+        """The step of a tariff that the run to each slot has, from a box that stays."""
+        return self._steps_from(Slot(self.ground.spots[name], self.ground.staying[name].face))
+
+    def value_to(self, names: tuple[str, ...], tariff: Ints) -> Ints:
+        """In each slot, the value of links to these boxes that stay."""
+        key = names, tariff.tobytes()
+        if key not in self._values:
+            self._values[key] = np.sum([tariff.take(self.steps_from_box(name)) for name in names], axis=0)
+        return self._values[key]
+
+    def _steps_from(self, origin: Slot) -> NDArray[np.uint16]:
         return self.tariffs.steps(self.ground.runs_m(origin)).astype(np.uint16)
 
     def steps_from_slot(self, slot: int) -> NDArray[np.uint16]:
         steps = self._from_slot[slot]
         if steps is None:
-            steps = self._from_slot[slot] = self.steps_from(self.ground.slots[slot])
+            steps = self._from_slot[slot] = self._steps_from(self.ground.slots[slot])
             steps[slot] = 0
         return steps
 
@@ -120,13 +131,11 @@ class Puzzle:
         #: By circle, the switches in it that may move.
         self.members: list[list[int]] = [[] for _ in circles]
         for (tariff, names), circle in circles.items():
-            for name in names:
-                if name in self._index:
-                    self.memberships[self._index[name]].append((circle, self.tariffs[tariff]))
-                    self.members[circle].append(self._index[name])
-                else:
-                    origin = Slot(ground.spots[name], ground.staying[name].face)
-                    self.still[circle] += self.tariffs[tariff].take(self.terrain.steps_from(origin))
+            self.members[circle] = [self._index[name] for name in names if name in self._index]
+            for member in self.members[circle]:
+                self.memberships[member].append((circle, self.tariffs[tariff]))
+            if names and not self.members[circle]:
+                self.still[circle] = self.terrain.value_to(names, self.tariffs[tariff])
 
     def _find_limits(self) -> None:
         """A limit has some room in each rack, and each switch that it concerns needs some of that."""

@@ -1,12 +1,13 @@
 """What a link costs at each length. The planner's own choice of parts is asked, on a sample of links."""
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import product
+from math import pi
 from typing import NamedTuple
 
 import numpy as np
 
+from ibgen.analysis.rules import NEAR_REACH
 from ibgen.cabling.joints import Choice, Joint, Side
 from ibgen.cabling.media import Chooser
 from ibgen.model.floor import Run
@@ -22,6 +23,8 @@ from ibgen.topology.design import Design, Wire, is_split
 #: What one of each is worth to the search. Each outweighs the next, as in the objective.
 _DEAREST_LINK, MODULE, _WATT, _METER = 10**9, 10**6, 10**3, 20
 _OUT_OF_REACH = 10**11
+#: A link that would earn the warning `near-reach` is worth avoiding, but not at the price of a module.
+_NEAR_REACH = 10**4
 
 
 class CageUse(NamedTuple):
@@ -88,7 +91,7 @@ class Tariffs:
         between = [*np.arange(0.25, 12, 0.25), *np.arange(12, 120, 1.0), *np.geomspace(120, 1e7, 24).round()]
         self.steps_m: Floats = np.unique([0, *self._stocked_m, *between])
         self._figures: dict[LinkKind, Floats] = {}
-        kinds = Counter(tie.kind for design in base.designs for tie in ties_of(design))
+        kinds = {tie.kind for design in base.designs for tie in ties_of(design)}
         self._dearest = max(
             (self._figures_of(kind)[0, self.steps_m <= 30].max() for kind in kinds), default=0
         )
@@ -101,12 +104,13 @@ class Tariffs:
         total = np.zeros(len(self.steps_m))
         top = _DEAREST_LINK if self._dearest else MODULE
         for kind, count in links:
-            cost, modules, watts, meters, area_mm2, fails = self._figures_of(kind)
+            cost, modules, watts, meters, area_mm2, reach_m, fails = self._figures_of(kind)
             value = cost * _DEAREST_LINK / (self._dearest or 1) + MODULE * modules + _WATT * watts
             value += _METER * (meters + self.steps_m / 8) + fails * (_OUT_OF_REACH + MODULE * self.steps_m)
+            value += _NEAR_REACH * (reach_m > 0) * (self.steps_m >= NEAR_REACH * reach_m)
             # Few runs within one rack are longer than this, and few between two are shorter.
             value += (
-                crowding * top * area_mm2 / 100 * (self.steps_m > 2.5) * (1 + self.steps_m.clip(0, 50) / 10)
+                crowding * top * area_mm2 / 80 * (self.steps_m > 2.5) * (1 + self.steps_m.clip(0, 50) / 10)
             )
             total += count * value
         total[0] = 0
@@ -116,9 +120,9 @@ class Tariffs:
         return round(self._prices.of(part) * _DEAREST_LINK / (self._dearest or 1) + _WATT * power_w)
 
     def _figures_of(self, kind: LinkKind) -> Floats:
-        """For one link, a row each: cost, modules, watts, meters, cross-section, and 1 if nothing serves."""
+        """A row each for a link's cost, modules, watts, meters, cross-section, reach, and lack of parts."""
         if kind not in self._figures:
-            nothing = [0.0, 0, 0, 0, 0, 1]
+            nothing = [0.0, 0, 0, 0, 0, 0, 1]
             columns = []
             for length_m in self._stocked_m:
                 joints = _sample(kind, length_m)
@@ -138,7 +142,8 @@ class Tariffs:
             sum(m.power_typical_w for m in modules)
             + sum(c.head_power_w + c.legs * c.tail_power_w for c in fixed),
             sum(piece.stocked.length_m for piece in pieces),
-            sum(piece.entry.diameter_mm**2 for piece in pieces if piece.entry),
+            sum(piece.entry.diameter_mm**2 for piece in pieces if piece.entry) * pi / 4,
+            sum(budget.reach_m for budget in choice.budgets.values()),
             0,
         ]
 
