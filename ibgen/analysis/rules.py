@@ -138,8 +138,8 @@ def _near_reach(plan: Plan, fabric: Fabric) -> Iterator[_Finding]:
     )
     yield (
         "near-reach",
-        f"{counted(len(near), 'link uses', 'links use')} {NEAR_REACH:.0%} or more of the reach or loss budget; "
-        f"the worst is {worst.a} to {worst.b}, at {use}" + " (assumed floor)" * assumed,
+        f"{counted(len(near), 'link uses', 'links use')} {NEAR_REACH:.0%} or more of the reach or loss "
+        f"budget; the worst is {worst.a} to {worst.b}, at {use}" + " (assumed floor)" * assumed,
         "Measure the runs before ordering. Move the racks closer, or put `single-mode` first in `media`."
         if worst.medium == "multimode"
         else "Measure the runs before ordering. Move the racks closer, or use optics of longer reach.",

@@ -48,7 +48,8 @@ class Contest:
         self.prices = Prices(plan)
         self.papers = Papers(base.inventory, base.text)
         self.given = Entrant(base, judge(base.inventory, plan, self.prices), self.papers.files(base.text, {}))
-        self.terrain = Terrain(Ground(base), Tariffs(base, self.prices))
+        is_clear = all(notice.code != "near-reach" for notice in plan.warnings)
+        self.terrain = Terrain(Ground(base), Tariffs(base, self.prices, shuns_near_reach=is_clear))
         self.variants = [base]
         self.entrants: list[Entrant] = []
         #: Why the planner's verdict ruled out some layouts.

@@ -30,7 +30,7 @@ Flags = NDArray[np.bool_]
 _NO_WAY_M = 1e6
 
 
-class Slot(NamedTuple):
+class SwitchSlot(NamedTuple):
     """A place for a switch of one height and face. The slots of a rack may overlap."""
 
     spot: Spot
@@ -94,8 +94,8 @@ class Ground:
         )
 
     @cached_property
-    def slots(self) -> list[Slot]:
-        found: dict[Slot, None] = {}
+    def slots(self) -> list[SwitchSlot]:
+        found: dict[SwitchSlot, None] = {}
         for (units, face), boxes in grouped(((box.units, box.face), box) for box in self.moving).items():
             allowed = np.any(
                 [self.allowed(box) for box in {box.racks: box for box in boxes}.values()], axis=0
@@ -104,10 +104,10 @@ class Ground:
             for number in np.flatnonzero(allowed):
                 most = min(len(boxes), max(int(self.power_w[number] // least_w), 0))
                 for spot in self._spots_in(self.racks[number], units, most):
-                    found[Slot(spot, face)] = None
+                    found[SwitchSlot(spot, face)] = None
             for box in boxes:
                 if self.spots[box.name].rack not in self.unlisted:
-                    found[Slot(self.spots[box.name], face)] = None
+                    found[SwitchSlot(self.spots[box.name], face)] = None
         return list(found)
 
     @cached_property
@@ -128,7 +128,7 @@ class Ground:
         """Between two boxes that stay."""
         return self._runs.direct(self.staying[a].devices[0], self.staying[b].devices[0]).length_m
 
-    def runs_m(self, origin: Slot) -> Floats:
+    def runs_m(self, origin: SwitchSlot) -> Floats:
         """The run to every slot, as `Runs.between` has it."""
         own, height_m = self.number[origin.spot.rack], self.height_m(origin.spot)
         out_m, in_m, along_m, exact_m = self.crossings(own)[:, self.rack_of]

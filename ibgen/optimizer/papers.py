@@ -20,7 +20,14 @@ from ibgen.rendering.files import csv_text
 from ibgen.resources import resource_folder
 
 #: The keys of an inventory that name files. `*` is every key.
-_FILE_KEYS = (("catalog",), ("guids",), ("templates",), ("site", "positions"), ("fabrics", "*", "links"))
+FILE_KEYS = (
+    ("catalog",),
+    ("guids",),
+    ("labels", "number_list"),
+    ("templates",),
+    ("site", "positions"),
+    ("fabrics", "*", "links"),
+)
 _ROWS_NOTE = "ASSUMED by ibgen. Replace these with the real rows."
 
 
@@ -46,7 +53,7 @@ class Papers:
             for file in _files_under(changes):
                 self._copy(changes / file, f"{changes.name}/{file}")
         self._copy(path.with_name(record), record)
-        named = [found for keys in _FILE_KEYS for found in _named(plain_data(text, self._name), keys, ())]
+        named = [found for keys in FILE_KEYS for found in _named(plain_data(text, self._name), keys, ())]
         taken = {self.inventory_file, lock, record}
         taken |= {PurePosixPath(name).parts[0] for _, name in named if _is_inside(name)}
         for key, name in named:

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from ibgen.floor.boxes import Box
 from ibgen.model.grouping import grouped
-from ibgen.optimizer.ground import Flags, Floats, Ground, Ints, Slot
+from ibgen.optimizer.ground import Flags, Floats, Ground, Ints, SwitchSlot
 from ibgen.optimizer.shapes import Variant
 from ibgen.optimizer.tariffs import LinkKind, Tariffs, Tie, ties_of
 
@@ -33,7 +33,7 @@ class Terrain:
 
     def steps_from_box(self, name: str) -> NDArray[np.uint16]:
         """The step of a tariff that the run to each slot has, from a box that stays."""
-        return self._steps_from(Slot(self.ground.spots[name], self.ground.staying[name].face))
+        return self._steps_from(SwitchSlot(self.ground.spots[name], self.ground.staying[name].face))
 
     def value_to(self, names: tuple[str, ...], tariff: Ints) -> Ints:
         """In each slot, the value of links to these boxes that stay."""
@@ -42,7 +42,7 @@ class Terrain:
             self._values[key] = np.sum([tariff.take(self.steps_from_box(name)) for name in names], axis=0)
         return self._values[key]
 
-    def _steps_from(self, origin: Slot) -> NDArray[np.uint16]:
+    def _steps_from(self, origin: SwitchSlot) -> NDArray[np.uint16]:
         return self.tariffs.steps(self.ground.runs_m(origin)).astype(np.uint16)
 
     def steps_from_slot(self, slot: int) -> NDArray[np.uint16]:

@@ -9,7 +9,7 @@ from random import Random
 import numpy as np
 
 from ibgen.model.issued import Spot
-from ibgen.optimizer.ground import Flags, Ints, Slot
+from ibgen.optimizer.ground import Flags, Ints, SwitchSlot
 from ibgen.optimizer.puzzle import Puzzle
 
 _NOWHERE = -1
@@ -46,7 +46,7 @@ class Board:
         ground = self.puzzle.terrain.ground
         numbers = {slot: number for number, slot in enumerate(ground.slots)}
         for switch, box in enumerate(self.puzzle.boxes):
-            slot = numbers.get(Slot(ground.spots[box.name], box.face))
+            slot = numbers.get(SwitchSlot(ground.spots[box.name], box.face))
             if slot is not None and self._open(switch)[slot]:
                 self._put(switch, slot)
         return self._grow(np.flatnonzero(self.at == _NOWHERE).tolist(), None)
@@ -55,7 +55,7 @@ class Board:
         """Switches that have few racks to choose from come first."""
         choices = [int(np.isfinite(needs[0]).sum()) for needs in self.puzzle.needs]
         return all(
-            self._grow([n for n, own in enumerate(choices) if own == count], self._roomy_rack())
+            self._grow([n for n, own in enumerate(choices) if own == count], self._central_rack())
             for count in sorted(set(choices))
         )
 
@@ -83,7 +83,8 @@ class Board:
         first, second = dice.randrange(len(self.at)), dice.randrange(len(self.at))
         kind, rack = dice.randrange(8), None
         if kind == 0:
-            return self._exchange_racks(racks[first], dice.choice([racks[second], self._roomy_rack()]))
+            a, b = int(racks[first]), int(dice.choice([racks[second], self._roomy_rack()]))
+            return self._exchange_racks(dice.choice([[(a, b)], self._facing_racks(a, b)]))
         if kind <= 2:
             taken = np.flatnonzero(np.isin(racks, [racks[first], racks[second]])).tolist()
         elif kind <= 4:
@@ -119,12 +120,26 @@ class Board:
             weights = weights / (1 + along_m) / (1 + along_m) / (1 + along_m)
         return self._dice.choices(range(len(weights)), (weights + 1e-9).tolist())[0]
 
-    def _exchange_racks(self, a: int, b: int) -> bool:
+    def _central_rack(self) -> int:
+        """Of a few roomy racks, the one with the shortest ways to all others."""
+        racks = [self._roomy_rack() for _ in range(self._dice.choice([1, 8, 8]))]
+        return min(racks, key=lambda rack: round(self.puzzle.terrain.ground.crossings(rack)[2].sum(), 3))
+
+    def _facing_racks(self, a: int, b: int) -> list[tuple[int, int]]:
+        """Each rack of the row of one, with the rack at the same place in the row of the other."""
+        racks = self.puzzle.terrain.ground.racks
+        own, other = (
+            {rack.x_m: n for n, rack in enumerate(racks) if (rack.hall, rack.y_m) == (one.hall, one.y_m)}
+            for one in (racks[a], racks[b])
+        )
+        return [(rack, other[x_m]) for x_m, rack in own.items() if x_m in other]
+
+    def _exchange_racks(self, pairs: Sequence[tuple[int, int]]) -> bool:
         """Each switch keeps its place in the order of its rack's slots, where the other rack has that."""
-        racks = self._rack_of[self.at]
-        if a == b:
-            return False
-        moves = [(n, far) for near, far in ((a, b), (b, a)) for n in np.flatnonzero(racks == near).tolist()]
+        target = {near: far for a, b in pairs if a != b for near, far in ((a, b), (b, a))}
+        moves = [
+            (n, target[rack]) for n, rack in enumerate(self._rack_of[self.at].tolist()) if rack in target
+        ]
         moves.sort(key=lambda move: self.at[move[0]])
         for switch, _ in moves:
             self._lift(switch)

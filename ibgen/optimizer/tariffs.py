@@ -23,8 +23,6 @@ from ibgen.topology.design import Design, Wire, is_split
 #: What one of each is worth to the search. Each outweighs the next, as in the objective.
 _DEAREST_LINK, MODULE, _WATT, _METER = 10**9, 10**6, 10**3, 20
 _OUT_OF_REACH = 10**11
-#: A link that would earn the warning `near-reach` is worth avoiding, but not at the price of a module.
-_NEAR_REACH = 10**4
 
 
 class CageUse(NamedTuple):
@@ -82,7 +80,9 @@ def ties_of(design: Design) -> Iterator[Tie]:
 class Tariffs:
     """A tariff has a value for each of `steps_m`: that of a run of up to this length."""
 
-    def __init__(self, base: Variant, prices: Prices) -> None:
+    def __init__(self, base: Variant, prices: Prices, shuns_near_reach: bool) -> None:
+        """Where the input is free of the warning `near-reach`, a design should be so too."""
+        self._shuns_near_reach = shuns_near_reach
         catalog = base.inventory.catalog
         self._specs = base.inventory.fabrics
         self._prices = prices
@@ -107,7 +107,7 @@ class Tariffs:
             cost, modules, watts, meters, area_mm2, reach_m, fails = self._figures_of(kind)
             value = cost * _DEAREST_LINK / (self._dearest or 1) + MODULE * modules + _WATT * watts
             value += _METER * (meters + self.steps_m / 8) + fails * (_OUT_OF_REACH + MODULE * self.steps_m)
-            value += _NEAR_REACH * (reach_m > 0) * (self.steps_m >= NEAR_REACH * reach_m)
+            value += self._shuns_near_reach * top / 2 * (reach_m > 0) * (self.steps_m >= NEAR_REACH * reach_m)
             # Few runs within one rack are longer than this, and few between two are shorter.
             value += (
                 crowding * top * area_mm2 / 80 * (self.steps_m > 2.5) * (1 + self.steps_m.clip(0, 50) / 10)

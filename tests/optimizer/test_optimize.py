@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -14,6 +15,7 @@ from ibgen.analysis.pathways import sections
 from ibgen.inventory.loader import parse_inventory
 from ibgen.model.record import record
 from ibgen.optimizer import Bounds, optimize
+from ibgen.optimizer.papers import FILE_KEYS
 from tests.optimizer.checks import check_designs, places, rank, written
 from tests.support import CASES, ROOT, case_plan, contents, plan_of, program, run, small, write_inventory
 
@@ -215,6 +217,18 @@ def test_every_file_that_the_inventory_names_comes_along(tmp_path):
     assert "pod.positions-2.csv" in files
     assert "templates/private.txt" not in files
     assert kept and files["pod.field.csv"] == kept
+
+
+def test_every_key_that_the_schema_calls_a_file_is_followed():
+    def file_keys(key, value):
+        if isinstance(value, dict):
+            if re.search("beside the inventory|CSV or xlsx", str(value.get("description"))):
+                yield key
+            for item in value.items():
+                yield from file_keys(*item)
+
+    schema = json.loads((ROOT / "schemas" / "inventory.schema.json").read_text())
+    assert set(file_keys("", schema)) == {keys[-1] for keys in FILE_KEYS}
 
 
 def test_an_inventory_that_is_not_saved_and_has_no_floor(tmp_path):
