@@ -41,7 +41,8 @@ def three_tiers(**fabric):
 @pytest.fixture
 def tiny(tmp_path):
     switch = {"like": "qm9700", "title": "Tiny", "cages": 4, "parts": {"p2c": "TINY-1"}}
-    write_inventory(tmp_path, {"version": 1, "switches": {"tiny": switch}}, "tiny.yaml")
+    switches = {"tiny": switch, "twice": switch | {"cages": 8, "parts": {"p2c": "TINY-2"}}}
+    write_inventory(tmp_path, {"version": 1, "switches": switches}, "tiny.yaml")
     return tmp_path
 
 
@@ -77,9 +78,11 @@ def test_the_inventory_gains_one_line_and_keeps_the_rest():
 
 
 def test_the_pods_change_shape_and_opensm_routes_the_result(tiny):
-    given, result, plans = optimized(tiny, three_tiers())
+    inventory = three_tiers(leaf={"model": "twice", "down": 3, "up": 8})
+    given, result, plans = optimized(tiny, inventory)
     assert rank(plans[0])[0] < rank(given)[0]
     assert len(plans[0].switches) <= len(given.switches)
+    assert result.given.title == "3 pods of 8+8"
     assert b"pods:" in result.files["pod.yaml"]
     program("opensm"), program("ibsim")
     done = run("simulate", tiny / "design0" / "pod.yaml")
