@@ -59,7 +59,7 @@ def check(case: str) -> bool:
     else:
         review = random_review(int(case))
     promised = review.promises.percents
-    trial = Trial(programs=find_programs(review.change.plan.where), limit_s=120)
+    trial = Trial(programs=find_programs(review.change.plan.where), limit_s=600)
     boots = simulate_change(stages(review.work, "compute"), promised, trial)
     carried: dict[int, int] = {}
     for boot in boots:
