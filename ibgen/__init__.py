@@ -12,12 +12,28 @@ from ibgen.diagnostics import InputError, InternalError
 from ibgen.model.plan import Plan
 
 if TYPE_CHECKING:
+    from ibgen.asbuilt.checks import Inspection, Verification
+    from ibgen.change.api import Diff
     from ibgen.inventory.spec import Inventory
+    from ibgen.optimizer.result import Optimized
 
-__all__ = ["InputError", "InternalError", "Plan", "load", "plan", "render"]
+__all__ = [
+    "InputError",
+    "InternalError",
+    "Plan",
+    "audit",
+    "diff",
+    "load",
+    "optimize",
+    "plan",
+    "render",
+    "verify",
+]
+
+_File = str | os.PathLike[str]
 
 
-def load(path: str | os.PathLike[str] | Mapping[str, object]) -> "Inventory":
+def load(path: _File | Mapping[str, object]) -> "Inventory":
     """Read and check an inventory, its lock and the files that it names.
 
     A mapping holds what the file would. It has no lock, and its files are found from the working directory.
@@ -42,3 +58,57 @@ def render(plan: Plan, only: Iterable[str] = ()) -> dict[str, bytes]:
 
     paths = [only] if isinstance(only, str) else list(only)
     return {file.path: file.content() for file in select_files(plan, paths)}
+
+
+def diff(inventory: "Inventory", against: _File | None = None, *, built: bool = True) -> "Diff":
+    """What an inventory changes against its lock, or against another lock file or a git revision."""
+    from ibgen.change import api
+
+    return api.diff(inventory, against, built=built)
+
+
+def verify(
+    plan: Plan,
+    files: _File | Iterable[_File],
+    *,
+    racks: Iterable[str] = (),
+    fabrics: Iterable[str] = (),
+    partial: bool = False,
+    since: _File | Iterable[_File] = (),
+) -> "Verification":
+    """Compare saved dumps, host output and counters with a plan. `since` has earlier counters."""
+    from ibgen.asbuilt.checks import HealthOptions, verify_files
+
+    health = HealthOptions(since=since)
+    return verify_files(plan, files, racks=racks, fabrics=fabrics, partial=partial, health=health)
+
+
+def audit(
+    files: _File | Iterable[_File], *, partial: bool = False, since: _File | Iterable[_File] = ()
+) -> "Inspection":
+    """Find the faults that saved dumps and counters show without a plan."""
+    from ibgen.asbuilt.checks import HealthOptions, audit_files
+
+    return audit_files(files, partial=partial, health=HealthOptions(since=since))
+
+
+def optimize(
+    inventory: "Inventory",
+    *,
+    max_hops: int | None = None,
+    max_mean_hops: float | None = None,
+    max_rail_hops: int | None = None,
+    max_mean_rail_hops: float | None = None,
+    max_rack_loss: float | None = None,
+) -> "Optimized":
+    """The layouts worth choosing between, each with its files. `max_rack_loss` is in percent."""
+    from ibgen import optimizer
+
+    bounds = optimizer.Bounds(
+        hops=max_hops,
+        mean_hops=max_mean_hops,
+        rail_hops=max_rail_hops,
+        mean_rail_hops=max_mean_rail_hops,
+        rack_loss_percent=max_rack_loss,
+    )
+    return optimizer.optimize(inventory, bounds, text=inventory.text)

@@ -30,7 +30,7 @@ class OptionError(ValueError):
 class HealthOptions:
     """How to judge counter files. Each field is the command's option of that name."""
 
-    since: Sequence[_File] = ()
+    since: _File | Iterable[_File] = ()
     hours: float | None = None
     limits: _File | None = None
     limit: Sequence[str] = ()

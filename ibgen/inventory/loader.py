@@ -72,6 +72,7 @@ def parse_inventory(text: str, path: Path, follow_lock: bool = True) -> Inventor
     return Inventory(
         name=root.get("name"),
         path=path,
+        text=text,
         phase=root.get("phase", last_phase),
         last_phase=last_phase,
         hosts=hosts,

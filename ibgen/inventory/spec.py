@@ -320,6 +320,8 @@ class Inventory:
 
     name: str
     path: Path
+    #: What it was read from.
+    text: str
     phase: int
     last_phase: int
     hosts: Mapping[str, HostSpec]

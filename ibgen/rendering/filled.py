@@ -11,7 +11,19 @@ from ibgen.rendering.files import WRITTEN_AT
 #: What a crew may write into cables.csv, and the cells of these columns that say nothing.
 _FIELD_COLUMNS = ("state", "fitted", "serial", "by", "date", "loss_db", "note")
 _BLANK = ("", "planned")
-_CABLE_COLUMNS = ("cable", "leg", "a_device", "a_rack", "b_device", "b_rack", "part")
+#: A cable that a later issue moves starts again, and is not the same cable here.
+_CABLE_COLUMNS = (
+    "cable",
+    "leg",
+    "a_device",
+    "a_rack",
+    "a_u",
+    "a_port",
+    "b_device",
+    "b_rack",
+    "b_u",
+    "b_port",
+)
 
 
 def can_be_filled_in(path: str) -> bool:

@@ -11,6 +11,7 @@ import sys
 from collections import ChainMap
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
+from hashlib import sha256
 from pathlib import Path, PurePosixPath
 
 from ibgen.diagnostics import Problems, quoted, refusal
@@ -60,11 +61,14 @@ def write_folder(
     folder: Path,
     files: Mapping[str, bytes],
     covers: Callable[[str], bool] = _everything,
+    *,
     go_around: bool = False,
+    written: Mapping[str, str] | None = None,
 ) -> Changes:
     """Bring the folder up to date. Files whose content is unchanged are not touched.
 
     A sheet that someone has filled in is refused, or with `go_around` kept, with the new one `beside` it.
+    `written` has the SHA-256 of files as ibgen last wrote them, where that is known.
     """
     with _os_errors(folder, "write"):
         if folder.is_file():
@@ -76,7 +80,7 @@ def write_folder(
             listed = listed_files(folder)
             changes = _changes(folder, files, listed, covers)
             _refuse_foreign(folder, changes, listed)
-            if filled := _filled_in(folder, files, changes):
+            if filled := _filled_in(folder, files, changes, written or {}):
                 others = {beside(path): files[path] for path in filled if path in files}
                 _refuse_filled(folder, [path for path in filled if path in others or not go_around])
                 files = ChainMap(others, files)  # type: ignore[arg-type]
@@ -94,13 +98,16 @@ def beside(path: str) -> str:
     return f"{stem}.new.{suffix}"
 
 
-def _filled_in(folder: Path, files: Mapping[str, bytes], changes: Changes) -> tuple[str, ...]:
-    return tuple(
-        path
-        for path in filter(can_be_filled_in, (*changes.changed, *changes.stale))
-        if (folder / path).is_file()
-        and is_filled_in(path, (folder / path).read_bytes(), files.get(path, b""))
-    )
+def _filled_in(
+    folder: Path, files: Mapping[str, bytes], changes: Changes, written: Mapping[str, str]
+) -> tuple[str, ...]:
+    filled = []
+    for path in filter(can_be_filled_in, (*changes.changed, *changes.stale)):
+        if (folder / path).is_file():
+            old = (folder / path).read_bytes()
+            if sha256(old).hexdigest() != written.get(path) and is_filled_in(path, old, files.get(path, b"")):
+                filled.append(path)
+    return tuple(filled)
 
 
 def _refuse_filled(folder: Path, paths: list[str]) -> None:

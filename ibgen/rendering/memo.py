@@ -9,6 +9,7 @@ import sys
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
 import platformdirs
 
@@ -18,6 +19,12 @@ from ibgen.resources import resource_folder
 
 #: The libraries whose versions can change an output's content.
 _LIBRARIES = ("jinja2", "lxml", "networkx", "openpyxl", "orjson", "pyyaml", "reportlab", "zxing-cpp")
+
+
+class Memo(NamedTuple):
+    fingerprint: str
+    #: The SHA-256 of each file that was made.
+    digests: Mapping[str, str]
 
 
 def fingerprint(read: Iterable[tuple[str, str]], stamp: str, templates: Path | None) -> str:
@@ -34,23 +41,23 @@ def fingerprint(read: Iterable[tuple[str, str]], stamp: str, templates: Path | N
     return hashlib.sha256(json.dumps(parts).encode()).hexdigest()
 
 
-def remember(folder: Path, key: str, digests: Mapping[str, str]) -> None:
+def remember(folder: Path, memo: Memo) -> None:
     with suppress(InputError):
-        write_file(_memo_path(folder), _memo(key, digests))
+        write_file(_memo_path(folder), json.dumps(memo).encode())
 
 
-def unchanged_files(folder: Path, key: str) -> int:
-    """How many files the folder has, if it is just as a build with this fingerprint left it, else 0."""
+def recall(folder: Path) -> Memo:
+    """An empty one where there is none."""
+    with suppress(OSError, ValueError, TypeError):
+        return Memo(*json.loads(_memo_path(folder).read_bytes()))
+    return Memo("", {})
+
+
+def is_untouched(folder: Path, memo: Memo) -> bool:
+    """Whether the folder is just as that build left it."""
     with suppress(OSError), taking_turns(folder):
-        memo = _memo_path(folder).read_bytes()
-        if memo.startswith(key.encode()):
-            digests = {path: _digest(folder / path) for path in listed_files(folder)}
-            return len(digests) if memo == _memo(key, digests) else 0
-    return 0
-
-
-def _memo(key: str, digests: Mapping[str, str]) -> bytes:
-    return f"{key} {hashlib.sha256(json.dumps(digests, sort_keys=True).encode()).hexdigest()}\n".encode()
+        return {path: _digest(folder / path) for path in listed_files(folder)} == memo.digests
+    return False
 
 
 def _memo_path(folder: Path) -> Path:

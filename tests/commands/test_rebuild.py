@@ -107,3 +107,14 @@ def test_a_rack_pack_that_someone_saved_is_refused(site):
     filled = fill_in(path)
     result = run("rack", "pod.yaml", rack, "-o", "racks")
     assert (result.exit_code, path.read_bytes()) == (2, filled)
+
+
+def test_the_table_follows_a_record_that_comes_and_goes(site):
+    table = site / "out/cabling/cables.csv"
+    (site / "marks.csv").write_text(f"cable,state\n{csv_rows(table.read_bytes())[0]['cable']},tested\n")
+    assert run("record", "pod.yaml", "marks.csv").exit_code == 0
+    run("build", "pod.yaml", "-o", "out")
+    assert csv_rows(table.read_bytes())[0]["state"] == "tested"
+    (site / "pod.field.csv").unlink()
+    assert "filled in" not in run("build", "pod.yaml", "-o", "out").stderr
+    assert csv_rows(table.read_bytes())[0]["state"] == "planned"

@@ -45,4 +45,5 @@ def test_an_installed_copy_builds_the_published_superpod(tmp_path, source):
 
 
 def test_the_public_interface_is_small():
-    assert ibgen.__all__ == ["InputError", "InternalError", "Plan", "load", "plan", "render"]
+    released = {"InputError", "InternalError", "Plan", "load", "plan", "render"}
+    assert set(ibgen.__all__) == released | {"audit", "diff", "optimize", "verify"}

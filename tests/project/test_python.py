@@ -1,11 +1,13 @@
 """The functions of `import ibgen` agree with the commands."""
 
+import json
 from types import MappingProxyType
 
 import pytest
 
 import ibgen
-from tests.support import output, plan_of, small
+from tests.asbuilt.fabrics import Built
+from tests.support import output, plan_of, run, servers, small, write_inventory
 
 
 def test_a_mapping_gives_the_plan_of_the_same_file(tmp_path, monkeypatch):
@@ -31,3 +33,36 @@ def test_a_mapping_gives_the_plan_of_the_same_file(tmp_path, monkeypatch):
 def test_a_bad_mapping_is_refused(data, words):
     with pytest.raises(ibgen.InputError, match=words):
         ibgen.load(data)
+
+
+def test_diff_counts_what_the_command_does(tmp_path):
+    run("lock", write_inventory(tmp_path, servers(4)))
+    assert not ibgen.diff(ibgen.load(tmp_path / "pod.yaml")).changed
+    inventory = write_inventory(tmp_path, servers(6))
+    change = ibgen.diff(ibgen.load(inventory))
+    assert (change.changed, change.added, change.removed, change.kept) == (True, 2, 0, 4)
+    assert change.as_dict() == json.loads(run("diff", inventory, "--json").stdout)
+    assert ibgen.diff(ibgen.load(servers(6)), tmp_path / "pod.lock").added == 2
+
+
+def test_verify_and_audit_find_what_the_commands_do(tmp_path):
+    dump = tmp_path / "fabric.txt"
+    dump.write_text(Built(plan_of(tmp_path, servers(4))).dump())
+    found = ibgen.verify(plan_of(tmp_path, servers(5)), dump)
+    assert (found.links, found.good_links) == (5, 4)
+    assert ["n005" in finding.devices for finding in found.findings] == [True]
+    assert json.loads(found.json()) == json.loads(run("verify", tmp_path / "pod.yaml", dump, "--json").stdout)
+    alone = ibgen.audit([dump])
+    assert (alone.tiers, alone.findings) == ((1,), ())
+    with pytest.raises(ValueError, match="needs counters"):
+        ibgen.audit(dump, since=tmp_path / "pod.yaml")
+
+
+def test_optimize_gives_files_that_build_to_its_figures(tmp_path):
+    result = ibgen.optimize(ibgen.load(small({"names": "dgx[1-8]"})))
+    for name, content in result.chosen.files.items():
+        (tmp_path / name).write_bytes(content)
+    assert result.inventory_file == "inventory.yaml"
+    plan = ibgen.plan(ibgen.load(tmp_path / "inventory.yaml"))
+    modules = sum(bool(plug.module) for plug in plan.plugs)
+    assert result.least_modules <= modules == result.chosen.figures.modules <= result.given.figures.modules

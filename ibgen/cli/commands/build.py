@@ -1,5 +1,6 @@
 """`ibgen build`."""
 
+from functools import partial
 from pathlib import Path
 
 import click
@@ -10,7 +11,7 @@ from ibgen.model.words import counted
 from ibgen.outputs import is_selected, select_files
 from ibgen.reading.text import recording_reads
 from ibgen.rendering.folder import Changes, beside, check_folder, write_folder
-from ibgen.rendering.memo import fingerprint, remember, unchanged_files
+from ibgen.rendering.memo import Memo, fingerprint, is_untouched, recall, remember
 from ibgen.rendering.spool import spooled
 
 _SHOWN = 20
@@ -34,17 +35,19 @@ def command(inventory: Path, output: Path | None, only: tuple[str, ...], check: 
     folder = output or Path("out") / plan.name
     paths = [part.strip().removeprefix("./") for text in only for part in text.split(",") if part.strip()]
     key = "" if paths else fingerprint(read, plan.stamp, plan.templates)
-    changes = Changes()
-    if not (count := unchanged_files(folder, key) if key else 0):
+    covers = partial(is_selected, only=paths)
+    last = recall(folder)
+    changes, count = Changes(), len(last.digests)
+    if not (key and key == last.fingerprint and is_untouched(folder, last)):
         with spooled(select_files(plan, paths), len(plan.links) >= WORTH_SHARING, progress) as files:
             if check:
-                changes = check_folder(folder, files, lambda path: is_selected(path, paths))
+                changes = check_folder(folder, files, covers)
             else:
-                changes = write_folder(folder, files, lambda path: is_selected(path, paths), go_around=True)
+                changes = write_folder(folder, files, covers, go_around=True, written=last.digests)
             count = len(files)
             # A template that was edited during the build leaves it open which version the pack has.
             if key and not check and key == fingerprint(read, plan.stamp, plan.templates):
-                remember(folder, key, files.digests())
+                remember(folder, Memo(key, files.digests()))
     if check:
         _report_check(folder, changes)
     else:
