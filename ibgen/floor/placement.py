@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
-from ibgen.diagnostics import InputError, Problems, quoted, refusal, suggest
+from ibgen.diagnostics import InputError, Problems, quoted, refusal, suggest_later
 from ibgen.floor.assumed import place_assumed
 from ibgen.floor.boxes import Box, Fixed, fixed_place, host_boxes, panel_units, switch_boxes, written_face
 from ibgen.floor.enclosures import enclosures
@@ -221,7 +221,7 @@ def _check_names(inventory: Inventory, known: Collection[str]) -> None:
         value = override.source
         if name not in known:
             problems.add(
-                value.where, f"there is no host or switch {quoted(name)}", suggest(name, sorted(known))
+                value.where, f"there is no host or switch {quoted(name)}", suggest_later(name, known)
             )
         elif value["hcas"].given and name not in inventory.hosts:
             problems.add(value["hcas"].where, f"{name} is no host, and has no HCAs", "Remove `hcas`.")

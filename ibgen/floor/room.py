@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from math import ceil
 from typing import Any
 
-from ibgen.diagnostics import quoted, refusal, suggest
+from ibgen.diagnostics import quoted, refusal, suggest_later
 from ibgen.floor.boxes import Box
 from ibgen.inventory.limits import check_size
 from ibgen.inventory.spec import Racking, RackSize, Site
@@ -154,9 +154,8 @@ class Room:
         else:
             return self.add(name)
         message = f"there is no rack {quoted(name)} {among}"
-        raise refusal(
-            where, f"{cell}: {message}" if cell else message, suggest(name, self.spaces or site.listed_racks)
-        )
+        hint = suggest_later(name, self.spaces or site.listed_racks)
+        raise refusal(where, f"{cell}: {message}" if cell else message, hint)
 
     def add(self, name: str, after: str | None = None) -> Space:
         self._spelled[_key(name)] = name

@@ -20,10 +20,9 @@ def host_first(pin: Pin, hosts: Container[str]) -> Pin:
 
 
 def check_devices(pin: Pin, hosts: Mapping[str, Attached], switches: Mapping[str, object]) -> None:
-    for device, _ in (pin.a, pin.b):
-        if device not in hosts and device not in switches:
-            hint = suggest(device, [*switches, *hosts])
-            raise refusal(pin.where, f"this fabric has no switch or attached host {quoted(device)}", hint)
+    if unknown := [device for device, _ in (pin.a, pin.b) if device not in hosts and device not in switches]:
+        message = f"this fabric has no switch or attached host {quoted(unknown[0])}"
+        raise refusal(pin.where, message, lambda: suggest(unknown[0], [*switches, *hosts]))
     if pin.a.device in hosts and pin.b.device in hosts:
         raise refusal(
             pin.where, f"{pin.a.device} and {pin.b.device} are both hosts", "A host is cabled to a switch."

@@ -8,7 +8,7 @@ from ipaddress import IPv4Interface
 from typing import Any, NamedTuple, cast, get_args
 from urllib.parse import quote, unquote
 
-from ibgen.diagnostics import quoted, suggest
+from ibgen.diagnostics import did_you_mean, quoted
 from ibgen.model.addresses import interface_of
 from ibgen.model.issued import Issued, IssuedCable, IssuedDevice, IssuedLink, IssuedPort, Seat, Spot
 from ibgen.model.kinds import TIERS, CableKind, Face, Medium, Role, Tier
@@ -277,8 +277,8 @@ def _read_loosely(line: str) -> Record:
     """Read a line whose spacing an editor changed, or say which word is wrong."""
     words = line.split()
     if len(words) < 2 or words[1] not in _KINDS:
-        hint = suggest(words[1], _KINDS) if len(words) > 1 else ""
-        raise BadRecordError(f"{quoted(line)} is not a record", hint if hint.startswith("Did") else "")
+        hint = did_you_mean(words[1], _KINDS) if len(words) > 1 else ""
+        raise BadRecordError(f"{quoted(line)} is not a record", hint)
     name, kind = words[1], _KINDS[words[1]]
     if name in ("setting", "wording"):
         words = line.split(None, len(kind.words) - 1)

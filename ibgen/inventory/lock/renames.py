@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import replace
 from typing import NamedTuple
 
-from ibgen.diagnostics import Problems, quoted, suggest
+from ibgen.diagnostics import Problems, quoted, suggest_later
 from ibgen.inventory.lock.racks import issued_racks, named_after_racks, with_rack_names
 from ibgen.inventory.spec import Inventory
 from ibgen.model.addresses import interface_of
@@ -65,8 +65,8 @@ def _due(
         if not (own or former in known):
             continue
         if former not in known:
-            hint = f"Remove `renamed_from` if the {noun} is new. {suggest(former, sorted(known))}"
-            problems.add(where, f"the lock has no {noun} {quoted(former)}", hint)
+            guess = suggest_later(former, known, f"Remove `renamed_from` if the {noun} is new. {{}}")
+            problems.add(where, f"the lock has no {noun} {quoted(former)}", guess)
         elif present.setdefault(former, name) != name:
             problems.add(where, f"{present[former]} is already renamed from {former}", "Correct one of them.")
     problems.raise_any()
