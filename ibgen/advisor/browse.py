@@ -83,7 +83,7 @@ _COLUMNS: Mapping[str, Mapping[str, Callable[[Any], object]]] = {
 SECTIONS = tuple(_COLUMNS)
 
 
-class Found(NamedTuple):
+class CatalogMatch(NamedTuple):
     """What a word stands for: a whole section, or one entry of it."""
 
     section: str
@@ -93,17 +93,17 @@ class Found(NamedTuple):
     ordering_numbers: Mapping[str, str]
 
 
-def find(catalog: Catalog, word: str) -> list[Found]:
+def find(catalog: Catalog, word: str) -> list[CatalogMatch]:
     """A section by its name, or the entries with that name or part number."""
     key = word.lower()
     if key in SECTIONS:
-        return [Found(key, tuple(getattr(catalog, key).values()), True, catalog.ordering_numbers)]
-    by_word: dict[str, list[Found]] = {}
+        return [CatalogMatch(key, tuple(getattr(catalog, key).values()), True, catalog.ordering_numbers)]
+    by_word: dict[str, list[CatalogMatch]] = {}
     for section in SECTIONS:
         for name, entry in getattr(catalog, section).items():
             parts = _part_numbers(section, entry)
             parts += _by_part(parts, catalog.ordering_numbers).values()
-            found = Found(section, (entry,), False, catalog.ordering_numbers)
+            found = CatalogMatch(section, (entry,), False, catalog.ordering_numbers)
             for alias in dict.fromkeys((name, *map(str.lower, parts))):
                 by_word.setdefault(alias, []).append(found)
     if key in by_word:
@@ -114,14 +114,14 @@ def find(catalog: Catalog, word: str) -> list[Found]:
     raise ChoiceError("NAME", f"the catalog has no {quoted(word)}. {hint}")
 
 
-def catalog_data(found: Sequence[Found], prices: Mapping[str, float]) -> dict[str, dict[str, Any]]:
+def catalog_data(found: Sequence[CatalogMatch], prices: Mapping[str, float]) -> dict[str, dict[str, Any]]:
     data: dict[str, dict[str, Any]] = {}
     for one in found:
         data.setdefault(one.section, {}).update({e.name: _facts(one, e, prices) for e in one.entries})
     return data
 
 
-def catalog_text(found: Sequence[Found], prices: Mapping[str, float]) -> str:
+def catalog_text(found: Sequence[CatalogMatch], prices: Mapping[str, float]) -> str:
     return "\n".join(
         _list(one.section, one.entries)
         if one.whole
@@ -176,7 +176,7 @@ def _part_numbers(section: str, entry: Any) -> list[str]:
     return list(filter(None, numbers))
 
 
-def _facts(found: Found, entry: Any, prices: Mapping[str, float]) -> dict[str, Any]:
+def _facts(found: CatalogMatch, entry: Any, prices: Mapping[str, float]) -> dict[str, Any]:
     facts: dict[str, Any] = _plain(entry)
     parts = _part_numbers(found.section, entry)
     return facts | {

@@ -79,7 +79,7 @@ def _domains(plan: Plan, graph: FabricGraph[str]) -> Iterator[tuple[str, str, in
         yield "rack", name, switches, hosts[name]
 
 
-class _Group(NamedTuple):
+class _UplinkGroup(NamedTuple):
     """A leaf or a pod: switches that share their uplinks."""
 
     switches: int
@@ -106,7 +106,7 @@ class _Losses:
         self._bit = {node: 1 << number for number, node in enumerate(self._switches_of)}
         self._node_bits = {s: sum(self._bit[n] for n in set(nodes)) for s, nodes in self._nodes_at.items()}
         self._under: dict[int, int] = {}
-        self._groups: list[_Group] = []
+        self._groups: list[_UplinkGroup] = []
         #: For each switch, the uplinks that end on it: their group, their other end and their Gb/s.
         self._uplinks: dict[int, list[tuple[int, int, int]]] = defaultdict(list)
         for switch, level in graph.levels.items():
@@ -150,7 +150,7 @@ class _Losses:
                         up_gbps += gbps
                         self._uplinks[near].append((len(self._groups), far, gbps))
                         self._uplinks[far].append((len(self._groups), near, gbps))
-        self._groups.append(_Group(inside, up_gbps))
+        self._groups.append(_UplinkGroup(inside, up_gbps))
 
     def _islands(self, switches: int) -> list[int]:
         """What breaks away. Of each part that splits, the piece with the most node ports stays the fabric."""

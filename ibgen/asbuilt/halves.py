@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from ibgen.asbuilt.dumps.capture import Node, Wire
+from ibgen.asbuilt.dumps.capture import Node, SeenWire
 from ibgen.asbuilt.names import switch_naming
 from ibgen.catalog.loader import load_catalog
 from ibgen.model.grouping import grouped
@@ -27,7 +27,7 @@ def front_port(number: int, step: int) -> int:
     return (number - 1) // step + 1
 
 
-def find_halves(nodes: Sequence[Node], wires: Sequence[Wire]) -> dict[Node, Half]:
+def find_halves(nodes: Sequence[Node], wires: Sequence[SeenWire]) -> dict[Node, Half]:
     """By the model that a chip names, or else by a link whose planes all end on the one chip."""
     ports = {
         model.system_type.lower(): model.ports
@@ -50,7 +50,7 @@ def find_halves(nodes: Sequence[Node], wires: Sequence[Wire]) -> dict[Node, Half
     return halves
 
 
-def is_inner(wire: Wire, halves: Mapping[Node, Half]) -> bool:
+def is_inner(wire: SeenWire, halves: Mapping[Node, Half]) -> bool:
     """Whether it joins the management ports of one chassis's chips, and so is no cable."""
     if wire.a not in halves or wire.b not in halves or _chassis(wire.a) != _chassis(wire.b):
         return False
@@ -72,7 +72,7 @@ def _counts_planes(used: Sequence[tuple[int, int]], ports: int) -> bool:
     return aligned and (beyond or narrow >= PLANES)
 
 
-def _chips_with_all_planes(wires: Sequence[Wire]) -> set[Node]:
+def _chips_with_all_planes(wires: Sequence[SeenWire]) -> set[Node]:
     """An adapter's planes end on one such chip, and that chip's planes end on the next."""
     planes = Counter(
         (near, front_port(port, PLANES), far, front_port(far_port, PLANES))

@@ -12,57 +12,57 @@ from ibgen.model.graph import HOST, LEAF, Edge, FabricGraph
 from ibgen.model.kinds import SWITCH_ROLES
 
 
-class Box(NamedTuple):
+class SeenBox(NamedTuple):
     """A switch, a whole director, or an adapter."""
 
     unit: Unit | None
     device: str
 
     @staticmethod
-    def of(unit: Unit, whole: bool = True) -> "Box":
-        return Box(None, unit.director) if unit.director and whole else Box(unit, unit.device)
+    def of(unit: Unit, whole: bool = True) -> "SeenBox":
+        return SeenBox(None, unit.director) if unit.director and whole else SeenBox(unit, unit.device)
 
     def __str__(self) -> str:
         return str(self.unit or self.device)
 
 
 @dataclass(frozen=True)
-class Layout:
+class SeenLayout:
     survey: Survey
-    graph: FabricGraph[Box]
+    graph: FabricGraph[SeenBox]
 
     def tier(self, unit: Unit) -> int:
         """0 for an adapter."""
-        return self.graph.levels[Box.of(unit)] if unit.is_switch else HOST
+        return self.graph.levels[SeenBox.of(unit)] if unit.is_switch else HOST
 
-    def role(self, box: Box) -> str:
+    def role(self, box: SeenBox) -> str:
         return role_of(self.graph.levels[box])
 
     def link_class(self, link: SeenLink) -> tuple[int, ...]:
         return tuple(sorted(self.tier(end.unit) for end in link[:2]))
 
     @cached_property
-    def subnet_of(self) -> Mapping[Box, int]:
+    def subnet_of(self) -> Mapping[SeenBox, int]:
         return {box: index for index, island in enumerate(self.graph.islands) for box in island}
 
     @cached_property
     def host_links(self) -> list[SeenLink]:
         return [link for link in self.survey.links if link.b.unit.is_switch and not link.a.unit.is_switch]
 
-    def ends(self, near: Box, far: Box) -> list[tuple[SeenEnd, SeenEnd]]:
+    def ends(self, near: SeenBox, far: SeenBox) -> list[tuple[SeenEnd, SeenEnd]]:
         """The links between two switches, each with the end at `near` first."""
         units = [near.unit] if near.unit else [u for u in self.survey.switches if u.director == near.device]
         found = (
             (SeenEnd(unit, port), end) for unit in units for port, end in self.survey.peers[unit].items()
         )
-        return [(own, end) for own, end in found if Box.of(end.unit) == far]
+        return [(own, end) for own, end in found if SeenBox.of(end.unit) == far]
 
 
-def layout_of(survey: Survey) -> Layout:
-    boxes = {unit: Box.of(unit) for unit in (*survey.switches, *survey.adapters)}
+def layout_of(survey: Survey) -> SeenLayout:
+    boxes = {unit: SeenBox.of(unit) for unit in (*survey.switches, *survey.adapters)}
     edges = [Edge(boxes[link.a.unit], boxes[link.b.unit], int(link.rate.gbps)) for link in survey.links]
     switches = dict.fromkeys((boxes[unit] for unit in survey.switches), LEAF)
-    return Layout(survey, with_levels(FabricGraph(switches, edges)))
+    return SeenLayout(survey, with_levels(FabricGraph(switches, edges)))
 
 
 def role_of(tier: int) -> str:

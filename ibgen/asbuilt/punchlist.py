@@ -149,12 +149,12 @@ def verdict_workbook(verdict: Verdict, health: Health | None = None) -> bytes:
 
 
 def verdict_page(verdict: Verdict) -> str:
-    from ibgen.outputs.report import Mark, marked_page
+    from ibgen.outputs.report import Highlight, marked_page
 
-    marks = [Mark(f.kind, f.severity, f.message, f.devices, f.cables) for f in verdict.findings]
-    marks += [Mark("note", "info", note) for note in (*verdict.survey.notes, *verdict.notes)]
+    marks = [Highlight(f.kind, f.severity, f.message, f.devices, f.cables) for f in verdict.findings]
+    marks += [Highlight("note", "info", note) for note in (*verdict.survey.notes, *verdict.notes)]
     if verdict.checked and verdict.total.planned < len(verdict.plan.links):
-        marks.append(Mark("note", "info", _checked(verdict)))
+        marks.append(Highlight("note", "info", _checked(verdict)))
     title = f"As built: {figure(verdict.total.percent)}% complete" if verdict.total.planned else "As built"
     return marked_page(verdict.plan, title, marks)
 

@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import NamedTuple, TypeVar
 
 from ibgen.asbuilt.dumps import read_dump
-from ibgen.asbuilt.dumps.capture import DOWN, Capture, Node, Wire
+from ibgen.asbuilt.dumps.capture import DOWN, Capture, Node, SeenWire
 from ibgen.asbuilt.dumps.sweeps import refuse_different_times
 from ibgen.asbuilt.halves import PLANES, Half, find_halves, front_port, is_inner
 from ibgen.asbuilt.names import adapter_naming, chip_name, is_internal, switch_naming
@@ -209,9 +209,11 @@ def _same_nodes(captures: Sequence[Capture]) -> dict[Node, Node]:
     return same
 
 
-def _distinct_wires(captures: Sequence[Capture], same: Mapping[Node, Node], notes: list[str]) -> list[Wire]:
+def _distinct_wires(
+    captures: Sequence[Capture], same: Mapping[Node, Node], notes: list[str]
+) -> list[SeenWire]:
     """Each link once, at the slower of the rates that its ends report."""
-    wires: list[Wire] = []
+    wires: list[SeenWire] = []
     at: dict[tuple[Node, int], int] = {}
     problems = Problems()
     doubts = []
@@ -220,7 +222,7 @@ def _distinct_wires(captures: Sequence[Capture], same: Mapping[Node, Node], note
         index = at.get(a, at.get(b))
         if index is None:
             at[a] = at[b] = len(wires)
-            wires.append(Wire(*a, *b, sighting.rate, sighting.where))
+            wires.append(SeenWire(*a, *b, sighting.rate, sighting.where))
             continue
         known = wires[index]
         if at.get(a) == at.get(b):
@@ -244,7 +246,7 @@ def _distinct_wires(captures: Sequence[Capture], same: Mapping[Node, Node], note
     return wires
 
 
-def _units(nodes: Sequence[Node], wires: Sequence[Wire], halves: Mapping[Node, Half]) -> dict[Node, Unit]:
+def _units(nodes: Sequence[Node], wires: Sequence[SeenWire], halves: Mapping[Node, Half]) -> dict[Node, Unit]:
     units: dict[Node, Unit] = {}
     half_names = Counter(switch_naming(node.description).name for node in halves)
     groups = _plane_groups([node for node in nodes if node not in halves], wires)
@@ -276,7 +278,7 @@ def _units(nodes: Sequence[Node], wires: Sequence[Wire], halves: Mapping[Node, H
     return units
 
 
-def _refuse_loose_planes(units: Mapping[Node, Unit], wires: Sequence[Wire]) -> None:
+def _refuse_loose_planes(units: Mapping[Node, Unit], wires: Sequence[SeenWire]) -> None:
     """Without a name or a system image GUID, nothing ties the planes of a switch together."""
     loose = {node for node, unit in units.items() if node.is_switch and not (unit.name or node.system_guid)}
     for wire in wires:
@@ -293,7 +295,7 @@ def _plane_number(node: Node) -> int:
     return int(chip[1]) if chip in ("U1", "U2", "U3", "U4") else 0
 
 
-def _plane_groups(nodes: Sequence[Node], wires: Sequence[Wire]) -> list[list[Node]]:
+def _plane_groups(nodes: Sequence[Node], wires: Sequence[SeenWire]) -> list[list[Node]]:
     """Planes are switches of one box whose links have one lane each. Every other node stands alone."""
     narrow: dict[Node, int] = defaultdict(int)
     for wire in wires:
@@ -321,7 +323,7 @@ def _plane_groups(nodes: Sequence[Node], wires: Sequence[Wire]) -> list[list[Nod
     ]
 
 
-def _folded(wires: Sequence[Wire], units: Mapping[Node, Unit], notes: list[str]) -> list[SeenLink]:
+def _folded(wires: Sequence[SeenWire], units: Mapping[Node, Unit], notes: list[str]) -> list[SeenLink]:
     """One link for the wires that share a front-panel port, with their lanes added up."""
     links: list[SeenLink] = []
     at: dict[SeenEnd, int] = {}

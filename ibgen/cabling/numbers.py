@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, Mapping
 from functools import cached_property
 from string import Formatter
 
-from ibgen.diagnostics import Problems, quoted, refusal, suggest
+from ibgen.diagnostics import Problems, did_you_mean, quoted, refusal, suggest
 from ibgen.model.issued import Issued
 from ibgen.model.kinds import TIERS
 from ibgen.model.labels import ListedNumber, Numbering
@@ -161,8 +161,8 @@ class _List:
             raise refusal(row.where, *self._no_port(row))
         name = typed_id(without_leg(row.cable))
         if name not in self._ids:
-            hint = suggest(row.cable, self._plan.cables) if len(self._problems) < _HINTED else ""
-            hint = hint if hint.startswith("Did") else "The ids are in cabling/cables.csv."
+            typo = did_you_mean(row.cable, self._plan.cables) if len(self._problems) < _HINTED else ""
+            hint = typo or "The ids are in cabling/cables.csv."
             raise refusal(row.where, f"this plan has no cable {quoted(row.cable)}", hint)
         if name in self._plan.cables and by_port not in ("", name) and row.number.upper() not in self._owners:
             message = f"the cable at {row.device}:{row.port} is {by_port}, not {name}"

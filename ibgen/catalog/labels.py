@@ -2,7 +2,7 @@
 
 from ibgen.catalog.entries import Layers
 from ibgen.diagnostics import quoted, refusal
-from ibgen.model.labels import Face, LabelStock, Sheet
+from ibgen.model.labels import Face, LabelSheet, LabelStock
 from ibgen.model.words import figure
 
 _PAPER_MM = {"letter": (215.9, 279.4), "a4": (210.0, 297.0)}
@@ -53,12 +53,12 @@ def _face_size(entry: Layers, key: str, most_mm: float) -> float:
     return size_mm
 
 
-def _sheet(entry: Layers) -> Sheet:
+def _sheet(entry: Layers) -> LabelSheet:
     entry.need("columns", "rows")
     page_width_mm, page_height_mm = _PAPER_MM[entry.get("paper")]
     left_mm, pitch_x_mm = _axis(entry, page_width_mm, "columns", "width_mm", "pitch_x_mm", "left_mm")
     top_mm, pitch_y_mm = _axis(entry, page_height_mm, "rows", "height_mm", "pitch_y_mm", "top_mm")
-    return Sheet(
+    return LabelSheet(
         width_mm=page_width_mm,
         height_mm=page_height_mm,
         columns=entry.get("columns"),

@@ -11,7 +11,7 @@ from ibgen.change.compare import Change, LinkChange
 from ibgen.change.configuring import configuring_actions
 from ibgen.change.racking import racking_actions
 from ibgen.change.rows import Action, Verb, port_place, walking_order
-from ibgen.change.sides import Side
+from ibgen.change.sides import Snapshot
 from ibgen.change.steps import Step
 from ibgen.model.hardware import FIXED_MEDIA
 from ibgen.model.issued import IssuedLink
@@ -110,7 +110,9 @@ class _Cabling:
             early = cage.device not in self._late and self._cages_out.get(cage, 0) <= self._prepared
             yield Action(step=self._cages_in[cage], verb="fit module", at=at, part=part, uses=1, early=early)
 
-    def _whole(self, name: str, side: Side, verb: Verb, step: int, early: bool = False) -> Iterator[Action]:
+    def _whole(
+        self, name: str, side: Snapshot, verb: Verb, step: int, early: bool = False
+    ) -> Iterator[Action]:
         cable = side.cables[name]
         uses = {"remove": -1, "lay": 1}.get(verb, 0)
         for index, (leg, a, b) in enumerate(cable.legs):
@@ -164,7 +166,7 @@ class _Cabling:
         cage = self._new.cage_of(plug.at.ports[0]) if plug.at.device in self._new.devices else None
         return cage is not None and self._old.modules.get(cage) != self._new.modules.get(cage)
 
-    def _plugs(self, name: str, side: Side) -> dict[Hashable, _Plug]:
+    def _plugs(self, name: str, side: Snapshot) -> dict[Hashable, _Plug]:
         """A cable's connectors, each by where it sits. A splitter's head counts once."""
         planned = self._change.plan.cables[name]
         head = planned.head and int(planned.head.device != planned.legs[0].a.device)
@@ -186,7 +188,7 @@ class _Cabling:
         return f"Do not disturb {listed(live)}, live in the same cage." if live else ""
 
     def _changed_modules(
-        self, side: Side, other: Side, cages: dict[PortName, int]
+        self, side: Snapshot, other: Snapshot, cages: dict[PortName, int]
     ) -> Iterator[tuple[PortName, str]]:
         for cage in cages:
             part = side.modules.get(cage)
@@ -194,11 +196,11 @@ class _Cabling:
                 yield cage, part
 
 
-def _cages(item: LinkChange, link: IssuedLink, side: Side) -> list[PortName]:
+def _cages(item: LinkChange, link: IssuedLink, side: Snapshot) -> list[PortName]:
     return [side.cage_of(port) for port in (link.a, link.b) if item.only in ("", port.device)]
 
 
-def _plug_action(side: Side, cable: str, plug: _Plug, verb: Verb, step: int, note: str) -> Action:
+def _plug_action(side: Snapshot, cable: str, plug: _Plug, verb: Verb, step: int, note: str) -> Action:
     at, far, part = port_place(side, plug.at), port_place(side, plug.far), side.cables[cable].part
     return Action(
         step=step,

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from ibgen.change.compare import Change
-from ibgen.change.rows import Action, Place
+from ibgen.change.rows import Action, WorkPlace
 from ibgen.change.steps import Step
 from ibgen.model.graph import HOST
 from ibgen.model.grouping import components
@@ -36,7 +36,9 @@ def check_actions(change: Change, steps: Sequence[Step]) -> Iterator[Action]:
                 note += " Fewer will do, if only the faulty part's links are missing."
             if not state.has_hosts():
                 note = f"No host is cabled to {fabric} yet. Expect every plug of this step to be latched."
-            yield Action(step=step.number, verb="check", at=Place(), note=note, fabric=fabric, closing=True)
+            yield Action(
+                step=step.number, verb="check", at=WorkPlace(), note=note, fabric=fabric, closing=True
+            )
 
 
 class _Progress:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Hashable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
-from ibgen.change.sides import Side
+from ibgen.change.sides import Snapshot
 from ibgen.model.addresses import Interface, interface_of
 from ibgen.model.issued import Issued, IssuedCable, IssuedDevice, IssuedLink
 from ibgen.model.plan import Plan
@@ -53,8 +53,8 @@ class Change:
     """Both sides use the present names of devices and racks."""
 
     plan: Plan
-    old: Side
-    new: Side
+    old: Snapshot
+    new: Snapshot
     #: Each renamed device's former name, by its present name.
     renamed: Mapping[str, str]
     renamed_racks: Mapping[str, str]
@@ -155,7 +155,7 @@ def compare(
 ) -> Change:
     """`issued` has the plan's names for its devices and racks."""
     now = record(plan)
-    old, new = Side((issued or Issued()).completed(now), plan), Side(now, plan)
+    old, new = Snapshot((issued or Issued()).completed(now), plan), Snapshot(now, plan)
     devices = {}
     for name in (*new.devices, *sorted(old.devices.keys() - new.devices.keys(), key=natural)):
         if kinds := tuple(_device_kinds(name, old, new, name in renamed)):
@@ -185,7 +185,7 @@ def _described(link: IssuedLink | None) -> object:
     return link and (link.a, link.b, link.speed, link.cables)
 
 
-def _device_kinds(name: str, old: Side, new: Side, renamed: bool) -> Iterator[str]:
+def _device_kinds(name: str, old: Snapshot, new: Snapshot, renamed: bool) -> Iterator[str]:
     before, after = old.devices.get(name), new.devices.get(name)
     if before is None or after is None:
         yield "added" if after else "removed"
@@ -238,7 +238,7 @@ _MATCHES: tuple[tuple[str, Callable[[IssuedLink], Hashable]], ...] = (
 )
 
 
-def _matched(old: Side, new: Side) -> list[LinkChange]:
+def _matched(old: Snapshot, new: Snapshot) -> list[LinkChange]:
     """Every link of either side, paired up: those that go, then the others in the plan's order."""
     before, after = dict(old.links), dict(new.links)
     found = {}
@@ -256,14 +256,14 @@ def _matched(old: Side, new: Side) -> list[LinkChange]:
     ]
 
 
-def _is_touched(item: LinkChange, old: Side, new: Side, interrupted: set[str]) -> bool:
+def _is_touched(item: LinkChange, old: Snapshot, new: Snapshot, interrupted: set[str]) -> bool:
     assert item.old is not None and item.new is not None
     if not interrupted.isdisjoint(item.new.devices):
         return True
     return _hardware(item.old, old) != _hardware(item.new, new)
 
 
-def _hardware(link: IssuedLink, side: Side) -> Hashable:
+def _hardware(link: IssuedLink, side: Snapshot) -> Hashable:
     """What carries a link, whichever end is called a."""
     return (
         link.speed,

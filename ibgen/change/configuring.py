@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from ibgen.change.compare import Change, DeviceChange
-from ibgen.change.rows import Action, Place, place_of
-from ibgen.change.sides import Side
+from ibgen.change.rows import Action, WorkPlace, place_of
+from ibgen.change.sides import Snapshot
 from ibgen.change.steps import Step
 from ibgen.model.graph import HOST, LEAF
 from ibgen.model.hardware import SwitchModel
@@ -30,11 +30,11 @@ def configuring_actions(change: Change, steps: Sequence[Step]) -> Iterator[Actio
             yield from _loads(change, steps, fabric)
 
 
-def _chassis(change: Change, name: str) -> Place:
+def _chassis(change: Change, name: str) -> WorkPlace:
     return place_of(change.new, name)._replace(device=change.new.devices[name].chassis)
 
 
-def _is_switch(side: Side, name: str) -> bool:
+def _is_switch(side: Snapshot, name: str) -> bool:
     return name in side.devices and side.level(name) >= LEAF
 
 
@@ -65,7 +65,7 @@ def _retitled(change: Change, step: Step) -> Iterator[Action]:
 
 def _handled(change: Change, step: Step) -> Iterator[Action]:
     """A chassis of several switches has one file."""
-    notes: dict[Place, str] = {}
+    notes: dict[WorkPlace, str] = {}
     for item in step.devices:
         if item.new and _is_switch(change.new, item.name) and (_is_fresh(item) or "port-mode" in item.kinds):
             at, note = _chassis(change, item.name), _APPLY
@@ -98,7 +98,7 @@ def _port_modes(change: Change, step: Step, configured: set[str]) -> Iterator[Ac
         yield Action(step=step.number, verb="configure", at=at, note=note)
 
 
-def _mode(side: Side, port: PortName, link: IssuedLink) -> tuple[bool, str]:
+def _mode(side: Snapshot, port: PortName, link: IssuedLink) -> tuple[bool, str]:
     """Whether a port is split, and the older generation that it must be told to run."""
     model = side.model(port.device)
     speeds = (*model.speeds, *model.split_speeds) if isinstance(model, SwitchModel) else ()
@@ -165,7 +165,7 @@ def _load_rows(
         place_of(change.new, name): f"install opensm/{fabric}/{name}/ as its README says" for name in managers
     }
     if change.plan.fabrics[fabric].subnet.embedded:
-        notes = {Place(): f"apply the files of the switches that run the subnet manager of {fabric}"}
-    for at, note in (notes or {Place(): f"install the files in opensm/{fabric}/ on its manager"}).items():
+        notes = {WorkPlace(): f"apply the files of the switches that run the subnet manager of {fabric}"}
+    for at, note in (notes or {WorkPlace(): f"install the files in opensm/{fabric}/ on its manager"}).items():
         note = f"Run `ibgen build`, and {note}."
         yield Action(step=step, verb="load", at=at, note=note, fabric=fabric, closing=closing)

@@ -19,7 +19,7 @@ from ibgen.model.words import counted, listed
 from ibgen.outputs._marks import plan_title
 from ibgen.outputs.labels import all_labels, cable_label_files, label_files
 from ibgen.outputs.order import order_csv, order_workbook
-from ibgen.outputs.report import Mark, marked_page
+from ibgen.outputs.report import Highlight, marked_page
 from ibgen.rendering.files import File, json_text
 from ibgen.rendering.folder import check_folder, write_folder
 from ibgen.rendering.templates import render_template
@@ -141,11 +141,13 @@ def write_change(folder: Path, files: Mapping[str, bytes]) -> None:
         raise
 
 
-def _marks(review: Review) -> Iterator[Mark]:
+def _marks(review: Review) -> Iterator[Highlight]:
     change = review.change
     for step in review.work.steps:
         if step.offline:
-            yield Mark("outage", "error", f"Step {step.number} cuts off {listed(step.offline)}", step.offline)
+            yield Highlight(
+                "outage", "error", f"Step {step.number} cuts off {listed(step.offline)}", step.offline
+            )
     for device in change.devices.values():
         for kind in device.kinds:
             severity = "warning" if device.interrupts or not device.new else "info"
@@ -153,7 +155,7 @@ def _marks(review: Review) -> Iterator[Mark]:
             detail = device_detail(change, device, kind)
             if device.old and not device.new:
                 detail += f" from {device.old.rack} U{device.old.u}"
-            yield Mark(f"device {kind}", severity, detail, [device.name], racks=left)
+            yield Highlight(f"device {kind}", severity, detail, [device.name], racks=left)
     for what, settings in (("setting changed", review.settings), ("address changed", review.addresses)):
         for setting, (fabric, name, text) in zip(settings, setting_rows(settings, 16), strict=True):
             hosts = (
@@ -161,9 +163,11 @@ def _marks(review: Review) -> Iterator[Mark]:
                 if (interface := interface_of(setting.name))
                 else setting.joined + setting.left
             )
-            yield Mark(what, "warning" if setting.disruptive else "info", f"{fabric}, {name}: {text}", hosts)
+            yield Highlight(
+                what, "warning" if setting.disruptive else "info", f"{fabric}, {name}: {text}", hosts
+            )
     for what, text in review.others:
-        yield Mark(what, "warning" if what == "out of service" else "info", text)
+        yield Highlight(what, "warning" if what == "out of service" else "info", text)
     taken = {port for item in change.links if item.new for port in (item.new.a, item.new.b)}
     added: dict[str, list[str]] = defaultdict(list)
     for item in change.links:
@@ -176,9 +180,9 @@ def _marks(review: Review) -> Iterator[Mark]:
         ends = [str(port) for port in (item.link.a, item.link.b) if item.new or port not in taken]
         cables = list(dict.fromkeys((*item.link.cables, *item.old.cables)))
         racks = dict.fromkeys(change.old.devices[name].rack for name in item.old.devices)
-        yield Mark(f"link {item.kind}", "warning", message, ends, cables, list(racks))
+        yield Highlight(f"link {item.kind}", "warning", message, ends, cables, list(racks))
     for name, cables in added.items():
         count = len(set(map(without_leg, cables)))
-        yield Mark(
+        yield Highlight(
             "newly cabled", "info", f"New links from {name}, on {counted(count, 'cable')}", [name], cables
         )

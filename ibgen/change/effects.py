@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from ibgen.analysis.bandwidth import bandwidth
 from ibgen.change.compare import Change
-from ibgen.change.sides import Side
+from ibgen.change.sides import Snapshot
 from ibgen.inventory.lock.records import MEMBER_LISTS
 from ibgen.model.addresses import DEFAULT_PARTITION, interface_of
 from ibgen.model.graph import issued_graphs
@@ -43,7 +43,7 @@ class SettingChange:
         return port if interface.partition == DEFAULT_PARTITION else f"{port} in {interface.partition}"
 
 
-def bandwidth_figures(side: Side, catalog: Catalog) -> dict[str, Figures]:
+def bandwidth_figures(side: Snapshot, catalog: Catalog) -> dict[str, Figures]:
     """By fabric."""
     found: dict[str, Figures] = {}
     links = {a: link for a, link in side.links.items() if a not in side.issued.out_of_service}
@@ -58,7 +58,7 @@ def bandwidth_figures(side: Side, catalog: Catalog) -> dict[str, Figures]:
     return found
 
 
-def power_figures(side: Side, catalog: Catalog) -> Figures:
+def power_figures(side: Snapshot, catalog: Catalog) -> Figures:
     """The typical draw of the switches and of their modules and cables, and the hosts' rating."""
     boxes = {device.chassis: side.model(name) for name, device in side.devices.items()}
     watts = [model.power_typical_w for model in boxes.values() if isinstance(model, SwitchModel)]

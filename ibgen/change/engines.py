@@ -23,7 +23,7 @@ class Target(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Mesh:
+class RoutedSubnet:
     """The switches of one subnet."""
 
     #: For each switch, the switch that each of its ports leads to, in the order of the ports' numbers.
@@ -62,7 +62,7 @@ class Mesh:
 Slope = Callable[[str, str], int]
 
 
-def busiest_by_hops(mesh: Mesh, slope: Slope, scatter: Random | None) -> int:
+def busiest_by_hops(mesh: RoutedSubnet, slope: Slope, scatter: Random | None) -> int:
     """`updn`, `dnup` and `minhop`: each switch deals the targets out to its least used shortest ways.
 
     Of ports that are used alike it takes the first, or with `scatter_ports` any.
@@ -86,7 +86,7 @@ def busiest_by_hops(mesh: Mesh, slope: Slope, scatter: Random | None) -> int:
 
 
 def _shortest_ways(
-    mesh: Mesh, slopes: Mapping[str, Sequence[tuple[str, int]]], leaf: str
+    mesh: RoutedSubnet, slopes: Mapping[str, Sequence[tuple[str, int]]], leaf: str
 ) -> list[tuple[str, list[int]]]:
     """Each switch's ports toward a leaf, the farthest switch first. No path climbs once it has descended."""
     hops: dict[str, dict[str, int]] = {switch: {} for switch in mesh.peers}
@@ -138,7 +138,7 @@ class FatTree:
     The main ways take turns among the switches above, however many links lead to each.
     """
 
-    def __init__(self, mesh: Mesh, ranks: Mapping[str, int], first_leaf: str) -> None:
+    def __init__(self, mesh: RoutedSubnet, ranks: Mapping[str, int], first_leaf: str) -> None:
         """Rank 0 is the top. OpenSM numbers the switches outward from the leaf with the lowest GUID."""
         self._mesh, self._ranks, self._leaf_rank = mesh, ranks, ranks[first_leaf]
         self._index = self._numbered(first_leaf)

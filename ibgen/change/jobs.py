@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
 from ibgen.change.compare import Change, DeviceChange, LinkChange
-from ibgen.change.sides import Side
+from ibgen.change.sides import Snapshot
 from ibgen.model.graph import HOST, LEAF
 from ibgen.model.issued import IssuedDevice, IssuedLink
 
@@ -153,7 +153,7 @@ def _together(items: list[_Item]) -> Iterator[_Edge]:
     return pairwise([*items, items[0]] if len(items) > 1 else [])
 
 
-def _holds(link: IssuedLink, side: Side) -> Iterator[tuple[Hashable, Hashable]]:
+def _holds(link: IssuedLink, side: Snapshot) -> Iterator[tuple[Hashable, Hashable]]:
     """The places that a link takes up, and what it puts there. Links may share a place if they agree."""
     cables = [(name, side.cables[name].part) for name in link.cable_ids]
     for port, module, index in ((link.a, link.a_module, 0), (link.b, link.b_module, -1)):

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from random import Random
 from typing import NamedTuple
 
-from ibgen.change.engines import FatTree, Mesh, Slope, Target, busiest_by_hops
+from ibgen.change.engines import FatTree, RoutedSubnet, Slope, Target, busiest_by_hops
 from ibgen.change.stages import stages
 from ibgen.change.work import Work
 from ibgen.diagnostics import InputError
@@ -153,7 +153,7 @@ def _routing(stage: Stage, files: Sequence[Setup]) -> _Routing | None:
 
 def _busiest(routing: _Routing, cases: int) -> Iterator[int]:
     """The flows on the busiest link, in each case that is tried. OpenSM takes the first engine that works."""
-    mesh = Mesh(dict(routing.peers), routing.listed + routing.unlisted)
+    mesh = RoutedSubnet(dict(routing.peers), routing.listed + routing.unlisted)
     heights = mesh.distances(target.switch for target in mesh.targets)
     # Without a list of roots an engine guesses them, or gives up. So the next engine counts too.
     top = max(heights.values())
@@ -174,7 +174,7 @@ def _busiest(routing: _Routing, cases: int) -> Iterator[int]:
     raise _UnknowableError("no routing engine may work")
 
 
-def _by_fat_tree(routing: _Routing, mesh: Mesh, ranks: Mapping[str, int], cases: int) -> list[int]:
+def _by_fat_tree(routing: _Routing, mesh: RoutedSubnet, ranks: Mapping[str, int], cases: int) -> list[int]:
     """Nothing where the engine refuses the fabric: the nodes must all be of one rank, below the top."""
     computing = routing.listed if routing.listed and routing.roots is not None else mesh.targets
     leaf_ranks = {ranks[target.switch] for target in computing}
@@ -187,7 +187,7 @@ def _by_fat_tree(routing: _Routing, mesh: Mesh, ranks: Mapping[str, int], cases:
     return [FatTree(mesh, ranks, first).busiest(computing) for first in leaves[:: -(-len(leaves) // cases)]]
 
 
-def _by_hops(routing: _Routing, mesh: Mesh, slope: Slope, cases: int) -> Iterator[int]:
+def _by_hops(routing: _Routing, mesh: RoutedSubnet, slope: Slope, cases: int) -> Iterator[int]:
     """OpenSM routes unlisted ports last, the fullest switch first and otherwise by GUID."""
     on_switch = grouped((target.switch, target) for target in routing.unlisted)
     hosts = grouped((target.switch, target) for target in mesh.targets)
@@ -199,7 +199,7 @@ def _by_hops(routing: _Routing, mesh: Mesh, slope: Slope, cases: int) -> Iterato
             chance.shuffle(switches)
         switches.sort(key=lambda switch: -len(hosts[switch]))
         targets = [*routing.listed, *(target for switch in switches for target in on_switch[switch])]
-        yield busiest_by_hops(Mesh(mesh.peers, targets), slope, chance if routing.scatters else None)
+        yield busiest_by_hops(RoutedSubnet(mesh.peers, targets), slope, chance if routing.scatters else None)
 
 
 def _slope(engine: str, ranks: Mapping[str, int], heights: Mapping[str, int]) -> Slope:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from ibgen.change.compare import Change, DeviceChange
-from ibgen.change.rows import Action, Place, place_of
+from ibgen.change.rows import Action, WorkPlace, place_of
 from ibgen.change.steps import Step
 from ibgen.model.issued import IssuedDevice
 
@@ -13,7 +13,7 @@ _ENCLOSURE = "enclosure"
 def racking_actions(change: Change, step: Step) -> Iterator[Action]:
     for rack in step.racks:
         note = f"It was {change.renamed_racks[rack]}. Relabel it, and its switches, panels and bundles."
-        yield Action(step=step.number, verb="rename", at=Place(rack=rack), note=note)
+        yield Action(step=step.number, verb="rename", at=WorkPlace(rack=rack), note=note)
     for chassis in dict.fromkeys(d.chassis for item in step.devices for d in (item.old, item.new) if d):
         yield from _box_actions(step.number, change.old.boxes.get(chassis), change.new.boxes.get(chassis))
     for item in step.devices:
@@ -34,7 +34,7 @@ def _box_actions(step: int, old: IssuedDevice | None, new: IssuedDevice | None) 
         yield Action(
             step=step,
             verb="unmount",
-            at=Place(old.chassis, "", old.rack, old.u),
+            at=WorkPlace(old.chassis, "", old.rack, old.u),
             part=_part(old),
             note=goes.strip(),
             uses=-1 if old.part and not same else 0,
@@ -44,7 +44,7 @@ def _box_actions(step: int, old: IssuedDevice | None, new: IssuedDevice | None) 
         yield Action(
             step=step,
             verb="mount",
-            at=Place(new.chassis, "", new.rack, new.u),
+            at=WorkPlace(new.chassis, "", new.rack, new.u),
             part=_part(new),
             note=f"{comes}Ports to the {new.face}.{duties.get(new.role, ' Label and power it.')}",
             uses=1 if new.part and not same else 0,

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal, NamedTuple, get_args
 
-from ibgen.change.sides import Side
+from ibgen.change.sides import Snapshot
 from ibgen.model.wiring import PortName
 from ibgen.model.words import natural
 
@@ -30,7 +30,7 @@ Verb = Literal[
 _RANKS = {verb: rank for rank, verb in enumerate(get_args(Verb))}
 
 
-class Place(NamedTuple):
+class WorkPlace(NamedTuple):
     device: str = ""
     #: A port, several ports or a cage. Empty for the whole device.
     port: str = ""
@@ -53,8 +53,8 @@ class Place(NamedTuple):
 class Action:
     step: int
     verb: Verb
-    at: Place
-    far: Place | None = None
+    at: WorkPlace
+    far: WorkPlace | None = None
     cable: str = ""
     #: The customer's number for the cable: the issued one where it comes out, and else the plan's.
     number: str = ""
@@ -71,17 +71,17 @@ class Action:
     closing: bool = False
 
 
-def place_of(side: Side, device: str, port: str = "") -> Place:
+def place_of(side: Snapshot, device: str, port: str = "") -> WorkPlace:
     issued = side.devices[device]
-    return Place(device, port, issued.rack, issued.u)
+    return WorkPlace(device, port, issued.rack, issued.u)
 
 
-def port_place(side: Side, port: PortName) -> Place:
+def port_place(side: Snapshot, port: PortName) -> WorkPlace:
     return place_of(side, port.device, port.label)
 
 
 def walking_order(action: Action) -> tuple[object, ...]:
     """By step and verb, and then rack by rack. Managers stay in the order of their priority."""
-    at = Place() if action.verb == "load" else action.at
+    at = WorkPlace() if action.verb == "load" else action.at
     verb = _RANKS[action.verb]
     return action.step, action.closing, verb, natural(at.rack), at.u, at.device, natural(at.port)

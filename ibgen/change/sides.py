@@ -12,7 +12,7 @@ from ibgen.model.plan import Plan
 from ibgen.model.wiring import PortName
 
 
-class Side:
+class Snapshot:
     """The fabric before or after a change. Hardware is looked up in the present plan and its catalog."""
 
     def __init__(self, issued: Issued, plan: Plan) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 
 from ibgen.change.compare import Change
-from ibgen.change.sides import Side
+from ibgen.change.sides import Snapshot
 from ibgen.change.steps import Step
 from ibgen.change.work import Work
 from ibgen.diagnostics import refusal
@@ -90,7 +90,7 @@ def stages(work: Work, fabric: str) -> Iterator[Stage]:
             yield stage(Step(number=step.number), "with the last files")
 
 
-def _devices(change: Change, side: Side, fabric: str) -> dict[str, Host | Switch]:
+def _devices(change: Change, side: Snapshot, fabric: str) -> dict[str, Host | Switch]:
     """A lock's devices, each made from its like in the plan, and in the plan's order."""
     plan = change.plan
     ports = (port for link in side.links.values() if link.fabric == fabric for port in (link.a, link.b))

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 
 from ibgen.change.compare import Change, DeviceChange, LinkChange
 from ibgen.change.jobs import Job, make_jobs
-from ibgen.change.traffic import Bandwidth, Harm, Member, Traffic
+from ibgen.change.traffic import CabledShare, Harm, Member, Traffic
 from ibgen.model.graph import LEAF
 from ibgen.model.issued import IssuedLink
 from ibgen.model.wiring import PortName
@@ -36,7 +36,7 @@ class Step:
     #: It does everything that needs no outage, and takes no link down.
     prepares: bool = False
     #: While its old links are down.
-    bandwidth: Bandwidth = field(default_factory=Bandwidth)
+    bandwidth: CabledShare = field(default_factory=CabledShare)
     #: The working hosts that it has to cut off, because no order of work avoids that.
     offline: tuple[str, ...] = ()
     #: The working hosts that lose some of their ports for a while, and stay connected.
@@ -202,7 +202,7 @@ class _Scheduler:
             for harm in harms
         )
 
-    def _walk(self, down: list[IssuedLink], up: list[IssuedLink]) -> tuple[tuple[Harm, Harm], Bandwidth]:
+    def _walk(self, down: list[IssuedLink], up: list[IssuedLink]) -> tuple[tuple[Harm, Harm], CabledShare]:
         """Carry out a step. Gives the harm in its middle and at its end, and the bandwidth in its middle."""
         self._traffic.apply(down, ())
         middle, bandwidth = self._traffic.harm(), self._traffic.bandwidth()

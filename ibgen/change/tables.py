@@ -9,7 +9,7 @@ from ibgen.change.compare import LINK_KINDS, Change, DeviceChange, LinkChange, r
 from ibgen.change.effects import Figures, SettingChange
 from ibgen.change.review import Review
 from ibgen.change.steps import Step
-from ibgen.change.traffic import Bandwidth
+from ibgen.change.traffic import CabledShare
 from ibgen.change.work import step_title
 from ibgen.model.grouping import grouped
 from ibgen.model.kinds import TIERS
@@ -110,7 +110,7 @@ def _promised(review: Review, step: Step) -> str:
     return "not known" if percent is None else f"{percent}%"
 
 
-def _cabled(left: Bandwidth) -> str:
+def _cabled(left: CabledShare) -> str:
     least = f" (least: {left.worst_percent}%)" if left.worst_percent < left.percent else ""
     return f"{left.percent}%{least}"
 

@@ -27,7 +27,7 @@ class Harm:
 
 
 @dataclass(frozen=True, slots=True)
-class Bandwidth:
+class CabledShare:
     """What is up, as a share of the lesser of what there was and what there will be."""
 
     #: In the tier that has least.
@@ -149,7 +149,7 @@ class Traffic:
             return frozenset()
         return frozenset(end for ends, index in self._bits.items() if ports >> index & 1 for end in ends)
 
-    def bandwidth(self) -> Bandwidth:
+    def bandwidth(self) -> CabledShare:
         left: Counter[tuple[str, int]] = Counter()
         usual: Counter[tuple[str, int]] = Counter()
         worst = (100, natural(""), "")
@@ -161,7 +161,7 @@ class Traffic:
             if live < gbps:
                 worst = min(worst, (100 * live // gbps, natural(device), device))
         percent = min((100 * left[tier] // gbps for tier, gbps in usual.items()), default=100)
-        return Bandwidth(percent, worst[2], worst[0])
+        return CabledShare(percent, worst[2], worst[0])
 
     def _working_ports(self) -> Iterator[tuple[IssuedLink, IssuedLink]]:
         """The link before and after, of each port of a working host."""

@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import compress
 
 from ibgen.change.review import Review
-from ibgen.change.rows import Action, Place
+from ibgen.change.rows import Action, WorkPlace
 from ibgen.change.steps import Step
 from ibgen.change.tables import Table, step_table
 from ibgen.change.work import Work, step_title
@@ -26,8 +26,8 @@ from ibgen.rendering.workbook import (
     TICK_BOX,
     WRAPPED,
     Column,
-    Row,
     Sheet,
+    StyledRow,
     workbook_bytes,
 )
 
@@ -46,7 +46,7 @@ _LEGEND = (
     "Lay: pull and label, but plug nothing in. Install, remove and relabel are for both ends, and unplug and"
     " plug for one."
 )
-_PLACE_COLUMNS = (*Place._fields, *(f"far_{field}" for field in Place._fields))
+_PLACE_COLUMNS = (*WorkPlace._fields, *(f"far_{field}" for field in WorkPlace._fields))
 
 
 def work_order_markdown(review: Review, everything: bool = False) -> str:
@@ -94,7 +94,7 @@ def work_order_csv(work: Work) -> str:
             a.leg or "",
             a.part,
             *a.at.cells,
-            *(a.far or Place()).cells,
+            *(a.far or WorkPlace()).cells,
             a.note,
             a.number,
         )
@@ -117,7 +117,7 @@ def _cables_sheet(plan: Plan, cable_ids: Iterable[str]) -> Sheet:
     kept = [column.title not in _TOLD_BY_WORK for column in sheet.columns]
     rows = [
         row._replace(cells=list(compress(row.cells, kept)))
-        if isinstance(row, Row)
+        if isinstance(row, StyledRow)
         else list(compress(row, kept))
         for row in sheet.rows
     ]
@@ -147,7 +147,7 @@ def _steps_sheet(review: Review) -> Sheet:
         (step.number, step_title(step), list(_step_notes(review, step))) for step in work.steps
     ]
     rows = [
-        Row(
+        StyledRow(
             [number, title, "\n".join(notes).replace("`", ""), *[""] * len(SIGNATURES)],
             height_pt=_height_pt(title, notes),
         )
@@ -177,7 +177,7 @@ def _rows_sheet(work: Work) -> Sheet:
         ]
     columns += [Column("Part", folds=True), Column("Note", 28, WRAPPED), Column("Done", 6, CENTERED)]
     rows = (
-        Row(
+        StyledRow(
             (
                 a.step,
                 a.verb,
@@ -196,8 +196,8 @@ def _rows_sheet(work: Work) -> Sheet:
     return marked_sheet(work.change.plan, "Work", columns, rows, notes=[_LEGEND])
 
 
-def _cells(place: Place | None) -> tuple[str | int, ...]:
-    device, port, rack, u = (place or Place()).cells
+def _cells(place: WorkPlace | None) -> tuple[str | int, ...]:
+    device, port, rack, u = (place or WorkPlace()).cells
     return rack, u, device, port
 
 

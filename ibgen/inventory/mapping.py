@@ -10,7 +10,8 @@ from ibgen.inventory.loader import parse_inventory
 from ibgen.inventory.spec import Inventory
 from ibgen.model.notices import Where
 
-_NAME = "<mapping>"
+#: No file has this name, so no lock or field record is taken for the mapping's.
+MAPPING_PATH = Path("<mapping>")
 
 
 def load_mapping(data: Mapping[str, object]) -> Inventory:
@@ -19,8 +20,8 @@ def load_mapping(data: Mapping[str, object]) -> Inventory:
         text = json.dumps(data, indent=2, ensure_ascii=False, allow_nan=False, default=_plain).encode()
     except (TypeError, ValueError, RecursionError) as error:
         hint = "Use mappings, lists, text, paths, finite numbers and booleans."
-        raise refusal(Where(_NAME), f"this is not plain data: {error}", hint) from None
-    return parse_inventory(text.decode(), Path(_NAME), follow_lock=False)
+        raise refusal(Where(str(MAPPING_PATH)), f"this is not plain data: {error}", hint) from None
+    return parse_inventory(text.decode(), MAPPING_PATH, follow_lock=False)
 
 
 def _plain(value: object) -> object:

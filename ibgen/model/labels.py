@@ -22,7 +22,7 @@ class Face:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Sheet:
+class LabelSheet:
     """Labels on a page, numbered from 1 along each row from the top left."""
 
     width_mm: float
@@ -65,7 +65,7 @@ class LabelStock:
     #: Whether the labels carry a Data Matrix code.
     code: bool
     #: None on a roll.
-    sheet: Sheet | None
+    sheet: LabelSheet | None
 
 
 @dataclass(frozen=True, slots=True)

@@ -10,10 +10,10 @@ from ibgen.model.words import listed, printable
 from ibgen.netbox.cabling import Cabling
 from ibgen.netbox.matching import find_site, match_devices, match_racks
 from ibgen.netbox.ports import match_ports
-from ibgen.netbox.racking import Racking
+from ibgen.netbox.racking import RackUpdate
 from ibgen.netbox.records import read_records
 from ibgen.netbox.site import made_by_ibgen
-from ibgen.netbox.steps import Edits, Step
+from ibgen.netbox.steps import Edits, ImportStep
 from ibgen.outputs.exports.netbox import table_text
 from ibgen.outputs.exports.netbox.objects import Objects
 from ibgen.rendering.files import json_text
@@ -24,7 +24,7 @@ from ibgen.rendering.templates import render_template
 class Update:
     plan: Plan
     site: str
-    steps: Sequence[Step]
+    steps: Sequence[ImportStep]
     notes: Sequence[str]
 
     def counts(self) -> dict[str, dict[str, int]]:
@@ -61,7 +61,7 @@ def netbox_update(plan: Plan, exports: Sequence[Path]) -> Update:
     site.check_whole(list(devices.values()), list(racks.values()))
     objects = Objects(plan, [name for name, device in devices.items() if not made_by_ibgen(device)])
     cabling = Cabling(plan, objects, site, devices, match_ports(plan, objects.wiring, site, devices))
-    racking = Racking(plan, objects, site, racks, devices)
+    racking = RackUpdate(plan, objects, site, racks, devices)
     edits = Edits()
     racking.edit(edits, cabling.deleted_devices)
     if racking.waiting:

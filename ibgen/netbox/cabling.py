@@ -11,7 +11,7 @@ from ibgen.model.words import counted, figure, listed
 from ibgen.netbox.paths import Path, path_from
 from ibgen.netbox.ports import Ports, slug_of
 from ibgen.netbox.records import Record
-from ibgen.netbox.site import PORT_KINDS, Cabled, Site, made_by_ibgen, number
+from ibgen.netbox.site import PORT_KINDS, CabledPorts, NetBoxSite, made_by_ibgen, number
 from ibgen.netbox.steps import Edits
 from ibgen.outputs.exports.netbox.objects import ROLES, Objects, cable_row
 from ibgen.outputs.exports.netbox.wiring import FRONT, REAR, CableObject, Fields, PortObject, Termination
@@ -37,7 +37,7 @@ class Cabling:
     """On creation it decides which of NetBox's cables stay, and so which devices are left with none."""
 
     def __init__(
-        self, plan: Plan, objects: Objects, site: Site, devices: Mapping[str, Record], ports: Ports
+        self, plan: Plan, objects: Objects, site: NetBoxSite, devices: Mapping[str, Record], ports: Ports
     ) -> None:
         self._plan = plan
         self._objects = objects
@@ -49,9 +49,9 @@ class Cabling:
         #: NetBox's cable for each of the plan's, by the place of that one in `wiring.cables`.
         self._kept = dict(self._same_cables())
         #: NetBox's cables for those of the plan whose links it has in another form, by the same place.
-        self._standing: dict[int, list[Cabled]] = {}
+        self._standing: dict[int, list[CabledPorts]] = {}
         #: Those of them that could not be followed from end to end.
-        self._untraced: list[Cabled] = []
+        self._untraced: list[CabledPorts] = []
         self._find_standing()
         self._staying = [*self._kept.values(), *(c for own in self._standing.values() for c in own)]
         staying = {cabled.record for cabled in self._staying}
@@ -94,7 +94,7 @@ class Cabling:
         found = self._ports.found
         return {frozenset((found.get(a), found.get(b))) for a, b in zip(cable.a, cable.b, strict=True)}
 
-    def _same_cables(self) -> Iterator[tuple[int, Cabled]]:
+    def _same_cables(self) -> Iterator[tuple[int, CabledPorts]]:
         """A cable stays if it joins the right ports. One with several ends may stand for several rows."""
         cables = self._objects.wiring.cables
         pairs = [self._pairs(cable) for cable in cables]
@@ -160,7 +160,7 @@ class Cabling:
                 return []
         return paths
 
-    def _lacks_our_id(self, cabled: Cabled) -> bool:
+    def _lacks_our_id(self, cabled: CabledPorts) -> bool:
         return not cabled.record["label"] or not self._is_ours(cabled)
 
     def _switches_and_panels(self) -> set[Record]:
@@ -180,7 +180,7 @@ class Cabling:
         groups = components([*planned, *former], neighbors)
         return {device for group in groups if not planned.isdisjoint(group) for device in group}
 
-    def _must_go(self, cabled: Cabled) -> bool:
+    def _must_go(self, cabled: CabledPorts) -> bool:
         """It is in the way, or it is ibgen's, or it joins two ports that the plan leaves apart."""
         ends = [end for end in cabled.ends if end]
         if not self._needed.isdisjoint(ends):
@@ -234,7 +234,7 @@ class Cabling:
                 ]
             edits.add(PORT_KINDS[end.kind], fields)
 
-    def _is_ours(self, cabled: Cabled) -> bool:
+    def _is_ours(self, cabled: CabledPorts) -> bool:
         """Any other cable has a label of the site's own, and the site knows best what it is."""
         label = without_leg(cabled.record["label"])
         owners = (self._site.device_of[end] for end in cabled.ends if end)
@@ -244,7 +244,7 @@ class Cabling:
             or bool(_CABLE_ID.fullmatch(label) and any(map(made_by_ibgen, owners)))
         )
 
-    def _change_cable(self, edits: Edits, cable: CableObject, cabled: Cabled) -> None:
+    def _change_cable(self, edits: Edits, cable: CableObject, cabled: CabledPorts) -> None:
         if not self._is_ours(cabled) or len(cabled.a) != len(cable.a):
             return
         present = _cable_values(cabled.record)
@@ -314,7 +314,7 @@ class Cabling:
     def _shown(self, port: Record | None) -> str:
         return f"{self._site.device_of[port]['name']}:{port['name']}" if port else "something else"
 
-    def _described(self, cabled: Cabled) -> str:
+    def _described(self, cabled: CabledPorts) -> str:
         a, b = ("+".join(map(self._shown, side)) or "nothing" for side in (cabled.a, cabled.b))
         return f"{cabled.record['label'] or '#' + cabled.record['id']} ({a} to {b})"
 

@@ -9,7 +9,7 @@ from ibgen.model.grouping import grouped
 from ibgen.model.plan import Plan
 from ibgen.model.words import listed
 from ibgen.netbox.records import Record
-from ibgen.netbox.site import Site
+from ibgen.netbox.site import NetBoxSite
 
 #: A way to find something: NetBox's objects by a key, and the key that a name of the plan has.
 _Way = tuple[Mapping[str, list[Record]], Callable[[str], str]]
@@ -22,7 +22,7 @@ def site_names(records: Mapping[str, Sequence[Record]]) -> list[str]:
     return list(dict.fromkeys([*(site["name"] for site in records.get("sites", ())), *placed]))
 
 
-def find_site(plan: Plan, records: Mapping[str, Sequence[Record]]) -> Site:
+def find_site(plan: Plan, records: Mapping[str, Sequence[Record]]) -> NetBoxSite:
     """A site that NetBox lacks is new, unless it seems to be there under another name."""
     if missing := [kind for kind in ("racks", "devices") if kind not in records]:
         hint = "Give it even if it is empty, with the kind in the file's name."
@@ -35,10 +35,10 @@ def find_site(plan: Plan, records: Mapping[str, Sequence[Record]]) -> Site:
             f"Name the site, new or not, in `exports: {{netbox: {{site: NAME}}}}`. {suggest(wanted, names)}"
         )
         raise refusal(plan.where, f"NetBox has no site named {quoted(wanted)}", hint)
-    return Site(name or wanted, records)
+    return NetBoxSite(name or wanted, records)
 
 
-def match_racks(plan: Plan, site: Site) -> dict[str, Record]:
+def match_racks(plan: Plan, site: NetBoxSite) -> dict[str, Record]:
     """By name, by name without its spaces and punctuation, or by facility id."""
     settings = plan.exports.netbox
     _check_aliases(settings.racks, plan.racks, "rack")
@@ -55,7 +55,7 @@ def match_racks(plan: Plan, site: Site) -> dict[str, Record]:
     return _matched(plan.racks, settings.racks, ways, hint)
 
 
-def match_devices(plan: Plan, site: Site) -> dict[str, Record]:
+def match_devices(plan: Plan, site: NetBoxSite) -> dict[str, Record]:
     """By name in any case, with or without a domain, or by its `renamed_from`."""
     settings = plan.exports.netbox
     _check_aliases(settings.devices, [*plan.chassis, *plan.spots], "device")

@@ -4,20 +4,20 @@ import re
 from typing import NamedTuple
 
 from ibgen.netbox.records import Record
-from ibgen.netbox.site import Cabled, Site
+from ibgen.netbox.site import CabledPorts, NetBoxSite
 
 _POSITIONS = re.compile(r"[A-Za-z ]*([0-9]{1,4})(?: ?- ?[A-Za-z ]*([0-9]{1,4}))?")
 
 
 class Path(NamedTuple):
-    cables: tuple[Cabled, ...]
+    cables: tuple[CabledPorts, ...]
     #: The interfaces that it ends on. None stands for a place past which the exports cannot be followed.
     ends: tuple[Record | None, ...]
 
 
-def path_from(site: Site, port: Record) -> Path:
+def path_from(site: NetBoxSite, port: Record) -> Path:
     """A panel's front port is taken to lead to the rear port of its number."""
-    cables: list[Cabled] = []
+    cables: list[CabledPorts] = []
     offset = 0
     while (cabled := site.cable_at.get(port)) and cabled not in cables:
         cables.append(cabled)
@@ -33,7 +33,7 @@ def path_from(site: Site, port: Record) -> Path:
     return Path(tuple(cables), ())
 
 
-def _behind(site: Site, port: Record, offset: int) -> tuple[Record, int] | None:
+def _behind(site: NetBoxSite, port: Record, offset: int) -> tuple[Record, int] | None:
     """The port on a panel's other face, and which of its positions the link takes, from 0."""
     own = _positions(port)
     if offset < len(own):

@@ -12,7 +12,7 @@ from ibgen.model.hardware import HostPort, Socket
 from ibgen.model.plan import Plan
 from ibgen.model.words import counted, listed, natural
 from ibgen.netbox.records import Record
-from ibgen.netbox.site import PORT_KINDS, Site, made_by_ibgen
+from ibgen.netbox.site import PORT_KINDS, NetBoxSite, made_by_ibgen
 from ibgen.outputs.exports.netbox.wiring import INTERFACE, REAR, PortObject, Termination, Wiring
 
 #: What sites put before a switch port's name in its command line. None stands for the plan's own label.
@@ -32,7 +32,7 @@ class Ports:
     wholes: dict[Termination, Record] = field(default_factory=dict)
 
 
-def match_ports(plan: Plan, wiring: Wiring, site: Site, devices: Mapping[str, Record]) -> Ports:
+def match_ports(plan: Plan, wiring: Wiring, site: NetBoxSite, devices: Mapping[str, Record]) -> Ports:
     problems = Problems()
     ports = Ports()
     _check_owners(plan, problems)

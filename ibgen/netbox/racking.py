@@ -10,7 +10,7 @@ from ibgen.model.plan import Plan
 from ibgen.model.words import figure, listed
 from ibgen.netbox.matching import site_names
 from ibgen.netbox.records import Record
-from ibgen.netbox.site import Site, made_by_ibgen, number
+from ibgen.netbox.site import NetBoxSite, made_by_ibgen, number
 from ibgen.netbox.steps import Edits
 from ibgen.outputs.exports.netbox.objects import MAKER, Objects, slug
 from ibgen.outputs.exports.netbox.wiring import STATUS, Fields
@@ -37,12 +37,12 @@ class _Place(NamedTuple):
         return f"{self.rack} U{figure(self.position)}"
 
 
-class Racking:
+class RackUpdate:
     def __init__(
         self,
         plan: Plan,
         objects: Objects,
-        site: Site,
+        site: NetBoxSite,
         racks: Mapping[str, Record],
         devices: Mapping[str, Record],
     ) -> None:

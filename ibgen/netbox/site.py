@@ -14,7 +14,7 @@ from ibgen.outputs.exports.netbox.wiring import FRONT, INTERFACE, REAR, Kind
 PORT_KINDS: Mapping[Kind, str] = {INTERFACE: "interfaces", REAR: "rear-ports", FRONT: "front-ports"}
 
 
-class Cabled(NamedTuple):
+class CabledPorts(NamedTuple):
     """A cable and its ports. None stands for an end that the exports lack, such as a power port."""
 
     record: Record
@@ -26,7 +26,7 @@ class Cabled(NamedTuple):
         return self.a + self.b
 
 
-class Site:
+class NetBoxSite:
     def __init__(self, name: str, records: Mapping[str, Sequence[Record]]) -> None:
         self.name = name
         self.records = records
@@ -111,7 +111,7 @@ class Site:
                     seen.add((device, kind, port["name"]))
                     yield port, device
 
-    def _cabled(self, cable: Record) -> Cabled:
+    def _cabled(self, cable: Record) -> CabledPorts:
         if cable.terminations:
             kinds = {str(kind): name for kind, name in PORT_KINDS.items()}
             a, b = (
@@ -120,7 +120,7 @@ class Site:
             )
         else:
             a, b = (tuple(self._listed_ends(cable, side)) for side in "ab")
-        return Cabled(cable, a, b)
+        return CabledPorts(cable, a, b)
 
     def _listed_ends(self, cable: Record, side: str) -> Iterator[Record | None]:
         """A CSV export lists a side's sites, devices and ports as it shows them, with commas between."""

@@ -45,7 +45,7 @@ class Edit(NamedTuple):
     about: str = ""
 
 
-class Step(NamedTuple):
+class ImportStep(NamedTuple):
     """One import or one request. Its edits have the same columns."""
 
     path: str
@@ -68,9 +68,9 @@ class Edits:
     def delete(self, record: Record, about: str) -> None:
         self.change(record, {}, about, "delete")
 
-    def steps(self) -> Iterator[Step]:
+    def steps(self) -> Iterator[ImportStep]:
         ordered = sorted(self.made, key=lambda edit: _ORDER.index((edit.action, edit.kind)))
         alike = grouped(((edit.action, edit.kind, tuple(edit.fields)), edit) for edit in ordered)
         for number, ((action, kind, _), edits) in enumerate(alike.items(), 1):
             suffix = "json" if action == "delete" else "csv"
-            yield Step(f"{number:02}-{action}-{kind}.{suffix}", action, kind, edits)
+            yield ImportStep(f"{number:02}-{action}-{kind}.{suffix}", action, kind, edits)

@@ -9,6 +9,7 @@ from typing import Any
 from ibgen.inventory.field_file import field_path
 from ibgen.inventory.lock import MAX_LOCK_BYTES, lock_path
 from ibgen.inventory.lock.stamps import changes_folder
+from ibgen.inventory.mapping import MAPPING_PATH
 from ibgen.inventory.site import ROW_PITCH_M
 from ibgen.inventory.spec import Inventory
 from ibgen.model.floor import Rack
@@ -42,7 +43,7 @@ class Papers:
 
     def __init__(self, inventory: Inventory, text: str) -> None:
         path = inventory.path
-        self.inventory_file = f"{path.stem}.yaml"
+        self.inventory_file = "inventory.yaml" if path == MAPPING_PATH else f"{path.stem}.yaml"
         self._name = str(path)
         self._copies: dict[str, bytes] = {}
         self._moved: dict[KeyPath, str] = {}

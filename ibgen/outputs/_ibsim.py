@@ -18,7 +18,7 @@ _DESCRIPTION_LENGTH = 63
 
 
 @dataclass(eq=False, slots=True)
-class Node:
+class SimNode:
     """A switch or an adapter. ibsim gives an adapter's port the node's GUID plus its number."""
 
     guid: int
@@ -28,7 +28,7 @@ class Node:
     port_count: int
     device_id: int = 0
     #: The far node, its port and the link, by port.
-    peers: dict[int, tuple["Node", int, Link]] = field(default_factory=dict)
+    peers: dict[int, tuple["SimNode", int, Link]] = field(default_factory=dict)
 
     @property
     def id(self) -> str:
@@ -40,9 +40,9 @@ class Node:
 
 @dataclass(frozen=True)
 class Net:
-    nodes: tuple[Node, ...]
+    nodes: tuple[SimNode, ...]
     #: Each node and port number by device and port label. A switch's label is empty.
-    places: Mapping[tuple[str, str], tuple[Node, int]]
+    places: Mapping[tuple[str, str], tuple[SimNode, int]]
     #: The keys of `places` whose GUID is not in the sheet.
     stand_ins: frozenset[tuple[str, str]]
 
@@ -90,7 +90,7 @@ def simulated_rate(speed: Speed) -> str:
     return f"{speed.lanes}x{speed.generation if speed.generation in _GENERATIONS else _GENERATIONS[-1]}"
 
 
-def _record(node: Node) -> tuple[Node, str, list[tuple[int, str, int, str]]]:
+def _record(node: SimNode) -> tuple[SimNode, str, list[tuple[int, str, int, str]]]:
     ports = sorted(node.peers.items())
     wires = [(port, far.id, far_port, simulated_rate(link.speed)) for port, (far, far_port, link) in ports]
     return node, guid_text(node.guid), wires
@@ -102,8 +102,8 @@ class _Builder:
         self._single_ports = single_ports
         self._unused = _stand_ins({row.guid for row in plan.guids.rows})
         self._cards: dict[tuple[str, str], int] = {}
-        self.nodes: dict[int, Node] = {}
-        self.places: dict[tuple[str, str], tuple[Node, int]] = {}
+        self.nodes: dict[int, SimNode] = {}
+        self.places: dict[tuple[str, str], tuple[SimNode, int]] = {}
         self.stand_ins: set[tuple[str, str]] = set()
 
     def add_switch(self, switch: Switch) -> None:
@@ -115,10 +115,10 @@ class _Builder:
         managed = model.managed and model.system_type
         description = f"MF0;{switch.name}:{model.system_type}/U1" if managed else switch.name
         ports = switch.ib_ports
-        self.nodes[guid] = Node(guid, True, switch.name, _plain(description), ports, model.device_id)
+        self.nodes[guid] = SimNode(guid, True, switch.name, _plain(description), ports, model.device_id)
         self.places[switch.name, ""] = self.nodes[guid], 0
 
-    def place(self, end: Port) -> tuple[Node, int]:
+    def place(self, end: Port) -> tuple[SimNode, int]:
         if end.device in self._plan.switches:
             return self.places[end.device, ""][0], end.ib_port
         description = _plain(f"{end.device} {end.adapter}")
@@ -132,7 +132,7 @@ class _Builder:
             self.stand_ins.add((end.device, end.label))
             card = (end.device, end.label if self._single_ports else end.adapter)
             guid = self._cards[card] = self._cards.get(card) or next(self._unused)
-        node = self.nodes.setdefault(guid, Node(guid, False, end.device, description, port))
+        node = self.nodes.setdefault(guid, SimNode(guid, False, end.device, description, port))
         node.port_count = max(node.port_count, port)
         self.places[end.device, end.label] = node, port
         return node, port

@@ -31,7 +31,7 @@ def downward(rack: Rack, u: int) -> int:
     return u if rack.units_from == "top" else -u
 
 
-class Block(NamedTuple):
+class UnitSpan(NamedTuple):
     """Neighboring units that hold the same equipment."""
 
     u: int
@@ -43,7 +43,7 @@ class Block(NamedTuple):
 class Others(NamedTuple):
     """What a rack holds beside the plan's devices."""
 
-    blocks: list[Block]
+    blocks: list[UnitSpan]
     #: What no block shows: it takes no units, or stands behind a device.
     unseen: list[str]
 
@@ -65,7 +65,7 @@ def _others(items: Sequence[Equipment], taken: set[int]) -> Others:
         units = [u for _, u in run]
         shown = [item for item in there if item.kind == "other"] or there[:1]
         text = "; ".join(f"{item.name}, {item.face}" if item.face else item.name for item in shown)
-        blocks.append(Block(units[0], len(units), shown[0].kind, text))
+        blocks.append(UnitSpan(units[0], len(units), shown[0].kind, text))
     seen = {item for there in at.values() for item in there}
     unseen = [item for item in items if item.kind == "other" and item not in seen]
     return Others(blocks, [f"{item.name} (U{item.u})" if item.u else item.name for item in unseen])

@@ -21,7 +21,7 @@ from ibgen.resources import resource_folder
 _LIBRARIES = ("jinja2", "lxml", "networkx", "openpyxl", "orjson", "pyyaml", "reportlab", "zxing-cpp")
 
 
-class Memo(NamedTuple):
+class BuildMemo(NamedTuple):
     fingerprint: str
     #: The SHA-256 of each file that was made.
     digests: Mapping[str, str]
@@ -41,19 +41,19 @@ def fingerprint(read: Iterable[tuple[str, str]], stamp: str, templates: Path | N
     return hashlib.sha256(json.dumps(parts).encode()).hexdigest()
 
 
-def remember(folder: Path, memo: Memo) -> None:
+def remember(folder: Path, memo: BuildMemo) -> None:
     with suppress(InputError):
         write_file(_memo_path(folder), json.dumps(memo).encode())
 
 
-def recall(folder: Path) -> Memo:
+def recall(folder: Path) -> BuildMemo:
     """An empty one where there is none."""
     with suppress(OSError, ValueError, TypeError):
-        return Memo(*json.loads(_memo_path(folder).read_bytes()))
-    return Memo("", {})
+        return BuildMemo(*json.loads(_memo_path(folder).read_bytes()))
+    return BuildMemo("", {})
 
 
-def is_untouched(folder: Path, memo: Memo) -> bool:
+def is_untouched(folder: Path, memo: BuildMemo) -> bool:
     """Whether the folder is just as that build left it."""
     with suppress(OSError), taking_turns(folder):
         return {path: _digest(folder / path) for path in listed_files(folder)} == memo.digests

@@ -11,12 +11,12 @@ from ibgen.model.grouping import components, grouped
 from ibgen.model.names import without_leg
 from ibgen.model.plan import Plan
 from ibgen.model.wiring import Link
-from ibgen.outputs._ibsim import Net, Node
+from ibgen.outputs._ibsim import Net, SimNode
 from ibgen.outputs.opensm.setup import setups
 
 
 @dataclass(frozen=True)
-class Failure:
+class FailureTrial:
     name: str
     fabric: str
     links: tuple[Link, ...]
@@ -24,7 +24,7 @@ class Failure:
     is_host: bool = False
 
 
-def find_failures(plan: Plan, words: Sequence[str]) -> list[Failure]:
+def find_failures(plan: Plan, words: Sequence[str]) -> list[FailureTrial]:
     """Each word is a switch, a chassis, a host, a `device:port` or a cable id."""
     if not words:
         return []
@@ -50,7 +50,7 @@ def find_failures(plan: Plan, words: Sequence[str]) -> list[Failure]:
         name, links = targets[word.lower()]
         for fabric in dict.fromkeys(link.fabric for link in links):
             own = tuple(link for link in links if link.fabric == fabric)
-            found.append(Failure(name, fabric, own, name in plan.hosts))
+            found.append(FailureTrial(name, fabric, own, name in plan.hosts))
     problems.raise_any()
     return found
 
@@ -77,7 +77,7 @@ def kinds_of_switch(plan: Plan, fabric: str) -> list[list[str]]:
     return list(kinds.values())
 
 
-def around(net: Net, start: Node) -> Net:
+def around(net: Net, start: SimNode) -> Net:
     """The part of a net that links join to one node."""
     nodes = components((start, *net.nodes), lambda node: (far for far, _, _ in node.peers.values()))[0]
     kept = set(nodes)
@@ -85,7 +85,7 @@ def around(net: Net, start: Node) -> Net:
     return Net(tuple(node for node in net.nodes if node in kept), places, net.stand_ins)
 
 
-def without(net: Net, failures: Sequence[Failure]) -> Net:
+def without(net: Net, failures: Sequence[FailureTrial]) -> Net:
     """A copy with the links unplugged. A switch with no link left is as good as off."""
     lost = {id(link) for failure in failures for link in failure.links}
     if not lost:

@@ -13,7 +13,7 @@ from ibgen.simulate.programs import Lab, Stopped, last_line
 from ibgen.simulate.readback import Reader
 from ibgen.simulate.routes import Place, Routes, ring_flows
 from ibgen.simulate.staging import Staged
-from ibgen.simulate.verdict import Verdict
+from ibgen.simulate.verdict import BootVerdict
 
 _SHOWN_ERRORS = 5
 #: A standby differs from its master in these alone.
@@ -57,7 +57,7 @@ class Judge:
     net: Net
     #: The master first.
     managers: Sequence[Manager]
-    verdict: Verdict
+    verdict: BootVerdict
 
     def run(self) -> None:
         master, verdict = self.managers[0], self.verdict

@@ -19,7 +19,7 @@ from ibgen.model.subnet import (
     pkey_text,
 )
 from ibgen.model.words import counted, listed
-from ibgen.outputs._ibsim import Node
+from ibgen.outputs._ibsim import SimNode
 from ibgen.outputs.opensm.conf import lane_map
 from ibgen.outputs.opensm.setup import Setup
 from ibgen.simulate.programs import Lab, Stopped, last_line
@@ -50,7 +50,7 @@ class Reader:
     #: The host ports that it reaches, each with whether the folder knows its GUID.
     ports: dict[Place, bool]
     #: The switches that it reaches.
-    switches: Collection[Node]
+    switches: Collection[SimNode]
     #: What `dumps.read_groups` found.
     groups: Mapping[int, tuple[int, int]]
 

@@ -7,11 +7,11 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 from ibgen.model.hardware import LID_LIMIT
-from ibgen.outputs._ibsim import Node
+from ibgen.outputs._ibsim import SimNode
 from ibgen.simulate.dumps import NO_ROUTE
 
 #: A node and one of its ports.
-Place = tuple[Node, int]
+Place = tuple[SimNode, int]
 
 #: A link in one direction is a number: this times its switch's index, plus its port.
 _PORTS = 256
@@ -19,7 +19,7 @@ _MOST_HOPS = 64
 
 
 @dataclass(frozen=True)
-class Load:
+class BusiestLink:
     """The busiest link between two switches."""
 
     flows: int = 0
@@ -27,19 +27,19 @@ class Load:
 
 
 @dataclass(frozen=True)
-class Survey:
+class RouteSurvey:
     #: Ordered pairs of host ports.
     unreachable_pairs: int
     #: The first such pair.
     example: tuple[Place, Place] | None
     #: One cycle of links for each group of links that can block each other.
     credit_loops: tuple[tuple[str, ...], ...]
-    all_to_all: Load
+    all_to_all: BusiestLink
 
 
 class Routes:
     def __init__(
-        self, nodes: Sequence[Node], tables: Mapping[int, bytearray], lids: Mapping[int, int]
+        self, nodes: Sequence[SimNode], tables: Mapping[int, bytearray], lids: Mapping[int, int]
     ) -> None:
         self._switches = [node for node in nodes if node.is_switch]
         self._index = {node: index for index, node in enumerate(self._switches)}
@@ -72,10 +72,10 @@ class Routes:
             switch = self._far[link]
         return None
 
-    def load(self, flows: Sequence[tuple[Place, Place]]) -> Load:
+    def load(self, flows: Sequence[tuple[Place, Place]]) -> BusiestLink:
         return self._busiest(Counter(link for flow in flows for link in self.path(*flow) or ()))
 
-    def survey(self, ports: Sequence[Place], idle: Collection[Place], lmc: int) -> Survey:
+    def survey(self, ports: Sequence[Place], idle: Collection[Place], lmc: int) -> RouteSurvey:
         """Send from every host port to every LID of every other. Flows of `idle` ports add no load."""
         senders = Counter(self._last_link(port) // _PORTS for port in ports if self.lid(port))
         senders.pop(-1, None)
@@ -99,7 +99,7 @@ class Routes:
                 sources = (other for other in ports if other != port and self.path(other, port) is None)
                 example = next(((source, port) for source in sources), None)
         busiest = self._busiest({link: flows for link, flows in enumerate(loads) if flows})
-        return Survey(unreachable, example, self._loops(waits), busiest)
+        return RouteSurvey(unreachable, example, self._loops(waits), busiest)
 
     def _spread(
         self, senders: Mapping[int, int], lid: int, last: int, loads: list[int], waits: set[tuple[int, int]]
@@ -145,11 +145,11 @@ class Routes:
             return tuple(tuple(self._name(edge[0]) for edge in nx.find_cycle(k, min(k))) for k in knots)
         return ()
 
-    def _busiest(self, loads: Mapping[int, int]) -> Load:
+    def _busiest(self, loads: Mapping[int, int]) -> BusiestLink:
         if not loads:
-            return Load()
+            return BusiestLink()
         link = max(sorted(loads), key=loads.__getitem__)
-        return Load(loads[link], f"{self._name(link)} to {self._switches[self._far[link]].device}")
+        return BusiestLink(loads[link], f"{self._name(link)} to {self._switches[self._far[link]].device}")
 
     def _name(self, link: int) -> str:
         return port_name((self._switches[link // _PORTS], link % _PORTS))

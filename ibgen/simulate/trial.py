@@ -16,12 +16,12 @@ from ibgen.outputs.opensm.conf import FILES
 from ibgen.outputs.opensm.folder import folder_files
 from ibgen.outputs.opensm.setup import Setup, setups
 from ibgen.reading.text import read_bytes
-from ibgen.simulate.failures import Failure, around, find_failures, kinds_of_switch, without
+from ibgen.simulate.failures import FailureTrial, around, find_failures, kinds_of_switch, without
 from ibgen.simulate.judge import Judge, Manager
 from ibgen.simulate.programs import Lab, Programs, Stopped
 from ibgen.simulate.routes import Place
 from ibgen.simulate.staging import stage
-from ibgen.simulate.verdict import Loss, Verdict
+from ibgen.simulate.verdict import BootVerdict, Loss
 
 _MOST_PORTS = 254
 
@@ -32,7 +32,7 @@ class Trial:
 
     programs: Programs
     limit_s: float
-    failures: Sequence[Failure] = ()
+    failures: Sequence[FailureTrial] = ()
     #: Fill the gaps of the GUID sheet before making the files.
     stand_ins: bool = True
     #: An output folder to take the files from, instead of making them.
@@ -43,7 +43,7 @@ class Trial:
     each_kind: bool = False
 
 
-def simulate(plan: Plan, fabric: str, trial: Trial) -> Verdict:
+def simulate(plan: Plan, fabric: str, trial: Trial) -> BootVerdict:
     dead = [str(link.b) for link in plan.links_in[fabric] if not link.in_service]
     trial = replace(trial, failures=[*trial.failures, *find_failures(plan, dead)])
     verdict = _boot(plan, fabric, trial, count_cut_off=True)
@@ -69,7 +69,7 @@ def simulate(plan: Plan, fabric: str, trial: Trial) -> Verdict:
     return verdict
 
 
-def _boot(plan: Plan, fabric: str, trial: Trial, count_cut_off: bool) -> Verdict:
+def _boot(plan: Plan, fabric: str, trial: Trial, count_cut_off: bool) -> BootVerdict:
     """Without `count_cut_off`, only what is still cabled to the subnet manager is judged."""
     failures = [failure for failure in trial.failures if failure.fabric == fabric]
     whole = build_net(plan, fabric, single_ports=True)
@@ -79,7 +79,7 @@ def _boot(plan: Plan, fabric: str, trial: Trial, count_cut_off: bool) -> Verdict
     if not count_cut_off and (home := next(filter(None, (_home(setup, net) for setup in planned)), None)):
         net = around(net, home[0])
     ports = sum(not node.is_switch for node, _ in net.places.values())
-    verdict = Verdict(
+    verdict = BootVerdict(
         fabric=fabric,
         manager=planned[0].folder,
         failed=[failure.name for failure in failures],
@@ -130,7 +130,7 @@ def _boot(plan: Plan, fabric: str, trial: Trial, count_cut_off: bool) -> Verdict
 
 
 def _run(
-    plan: Plan, net: Net, files: Mapping[Setup, Mapping[str, bytes]], lab: Lab, verdict: Verdict
+    plan: Plan, net: Net, files: Mapping[Setup, Mapping[str, bytes]], lab: Lab, verdict: BootVerdict
 ) -> None:
     if wide := [node.device for node in net.nodes if node.port_count > _MOST_PORTS]:
         raise Stopped(f"ibsim takes {_MOST_PORTS} ports on a device, and there are more on {listed(wide, 4)}")

@@ -4,7 +4,7 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
 from ibgen.rendering.templates import render_template
-from ibgen.simulate.routes import Load
+from ibgen.simulate.routes import BusiestLink
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -21,11 +21,11 @@ class Loss:
     cut_off_ports: int
     unreachable_pairs: int
     credit_loops: int | None
-    all_to_all: Load | None
+    all_to_all: BusiestLink | None
 
 
 @dataclass(kw_only=True)
-class Verdict:
+class BootVerdict:
     """One fabric's result, filled in as the simulation goes. None stands for what could not be judged."""
 
     fabric: str
@@ -43,8 +43,8 @@ class Verdict:
     #: Ordered pairs of host ports. Until routes are read, no pair is known to be reachable.
     unreachable_pairs: int
     credit_loops: int | None = None
-    ring: Load | None = None
-    all_to_all: Load | None = None
+    ring: BusiestLink | None = None
+    all_to_all: BusiestLink | None = None
     #: The settings that were read back from the ports and from OpenSM.
     read_back: list[str] = field(default_factory=list)
     losses: list[Loss] = field(default_factory=list)

@@ -18,7 +18,7 @@ from ibgen.topology.seated import Leaves
 from ibgen.topology.spines import Upper, pod_spines, second
 
 
-class _Kind(NamedTuple):
+class _PodKind(NamedTuple):
     """The pods of one leaf group."""
 
     leaves: Leaves
@@ -65,7 +65,7 @@ def in_pods(spec: FabricSpec, sets: Sequence[Leaves]) -> Upper:
     return Upper([*groups, *cores], [*meshes, *uplinks], list(_notices(spec, kinds, cores)))
 
 
-def _kind(spec: FabricSpec, sets: Sequence[Leaves], every: Sequence[Leaves]) -> _Kind:
+def _kind(spec: FabricSpec, sets: Sequence[Leaves], every: Sequence[Leaves]) -> _PodKind:
     """`sets` are one leaf group, whole or rack by rack."""
     leaves = sets[0]
     if len(ups := {other.shape.up for other in sets}) > 1:
@@ -108,7 +108,7 @@ def _kind(spec: FabricSpec, sets: Sequence[Leaves], every: Sequence[Leaves]) -> 
         )
         raise refusal(source["leaves"].where if source.given else tier.source["up"].where, message, hint)
     pods = grouped((leaf.station.pod, leaf) for own in sets for leaf in own.groups())
-    return _Kind(leaves, [pods[number] for number in sorted(pods)], spines, each, spine_up)
+    return _PodKind(leaves, [pods[number] for number in sorted(pods)], spines, each, spine_up)
 
 
 def _nearest_spines(spec: FabricSpec, leaves: Leaves, every: Sequence[Leaves]) -> str:
@@ -131,7 +131,7 @@ def _nearest_spines(spec: FabricSpec, leaves: Leaves, every: Sequence[Leaves]) -
     return f"Make {', or '.join(edits)}." if edits else "Lower `leaves`, and make `spines` a divisor of `up`."
 
 
-def _check_spine_count(spec: FabricSpec, kinds: Sequence[_Kind]) -> None:
+def _check_spine_count(spec: FabricSpec, kinds: Sequence[_PodKind]) -> None:
     tier = spec.tiers["spine"]
     total = sum(len(kind.pods) * kind.spines for kind in kinds)
     if tier.count not in (None, total):
@@ -217,7 +217,7 @@ def _group_sizes(spec: FabricSpec, groups: Sequence[Sequence[int]], pods: int) -
     return [tier.count // len(groups)] * len(groups)
 
 
-def _notices(spec: FabricSpec, kinds: Sequence[_Kind], cores: Sequence[SwitchGroup]) -> Iterator[Notice]:
+def _notices(spec: FabricSpec, kinds: Sequence[_PodKind], cores: Sequence[SwitchGroup]) -> Iterator[Notice]:
     spine, core = spec.tiers["spine"], spec.tiers["core"]
     if any(kind.leaves.own.pods.source.given for kind in kinds) or spec.spine_up:
         return

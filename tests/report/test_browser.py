@@ -13,7 +13,7 @@ import pytest
 
 import ibgen
 from ibgen.model.notices import Notice
-from ibgen.outputs.report import Mark, marked_page
+from ibgen.outputs.report import Highlight, marked_page
 from tests.support import CASES, case_plan, csv_rows, output
 
 MARKUP = '</script><!--<img src=x onerror="alert(1)"><b id="injected">&amp; {{ 7 * 7 }}'
@@ -241,10 +241,10 @@ def test_marks_show_on_racks_in_words_and_may_name_what_the_plan_lacks(visit):
     plan = case_plan("site")
     link = plan.links_at["dgx17"][0]
     marks = [
-        Mark("swapped", "error", "Swap these.", (), link.cables),
-        Mark("removed", "info", "Take it out.", ("gone01", "gone02:3"), ("ZZZ-ZZZ/1",)),
-        Mark("degraded", "odd", "Clean it.", ("dgx01:OSFP1P1",)),
-        Mark("moved", "info", "It has a new place.", ("dgx02",)),
+        Highlight("swapped", "error", "Swap these.", (), link.cables),
+        Highlight("removed", "info", "Take it out.", ("gone01", "gone02:3"), ("ZZZ-ZZZ/1",)),
+        Highlight("degraded", "odd", "Clean it.", ("dgx01:OSFP1P1",)),
+        Highlight("moved", "info", "It has a new place.", ("dgx02",)),
     ]
     page = visit(marked_page(plan, "Faults", marks), "phone")
     assert page.title() == "Faults"
@@ -262,9 +262,9 @@ def test_marks_as_diff_and_verify_word_them(visit):
     lost = plan.links_at["dgx17"][0]
     bare = "compute-leaf-u002-r2:16/2"
     marks = [
-        Mark("link removed", "warning", "Unplug it.", ("gone01:1", bare), ("ZZZ-ZZZ",)),
-        Mark("device removed", "warning", "Take it out.", ("gone01",), racks=("B08", "no-such-rack")),
-        Mark("missing-device", "error", "Not seen.", ("dgx17",), lost.cables),
+        Highlight("link removed", "warning", "Unplug it.", ("gone01:1", bare), ("ZZZ-ZZZ",)),
+        Highlight("device removed", "warning", "Take it out.", ("gone01",), racks=("B08", "no-such-rack")),
+        Highlight("missing-device", "error", "Not seen.", ("dgx17",), lost.cables),
     ]
     page = visit(marked_page(plan, "Changes", marks))
     assert set(page.locator("#marks .slot .marked").all_text_contents()) == {
@@ -311,7 +311,7 @@ def test_markup_in_a_users_text_shows_as_text(visit):
         warnings=(Notice("slow-link", MARKUP, MARKUP), Notice("lone-spine", "", waived=True, reason=MARKUP)),
         assumptions=(f"`{MARKUP}`",),
     )
-    page = visit(marked_page(plan, MARKUP, [Mark(MARKUP, MARKUP, MARKUP, (MARKUP, "dgx01"), (MARKUP,))]))
+    page = visit(marked_page(plan, MARKUP, [Highlight(MARKUP, MARKUP, MARKUP, (MARKUP, "dgx01"), (MARKUP,))]))
     assert page.title() == MARKUP
     assert page.locator("#overview").text_content().count(MARKUP) >= 10
     page.locator(".tile").first.click()

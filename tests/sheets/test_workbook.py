@@ -9,7 +9,7 @@ from openpyxl.utils.escape import unescape
 
 from ibgen.diagnostics import InputError
 from ibgen.reading.tables import column_letter
-from ibgen.rendering.workbook import Column, Formula, Row, Sheet, Styled, workbook_bytes
+from ibgen.rendering.workbook import Column, Formula, Sheet, Styled, StyledRow, workbook_bytes
 from tests.sheets.reading import book
 
 
@@ -67,7 +67,7 @@ def test_tab_names_are_legal_and_distinct_and_links_follow_them():
 
 
 def test_spans_and_page_breaks():
-    rows = [[Styled("wide", across=2), Styled("tall", down=2)], Row(["a", "b"], new_page=True)]
+    rows = [[Styled("wide", across=2), Styled("tall", down=2)], StyledRow(["a", "b"], new_page=True)]
     tab = book(workbook_bytes([Sheet("Tab", [Column()] * 3, rows)])).active
     assert list(tab.values) == [("wide", None, "tall"), ("a", "b", None)]
     assert sorted(map(str, tab.merged_cells.ranges)) == ["A1:B1", "C1:C2"]

@@ -10,7 +10,7 @@ from ibgen.asbuilt.adopt.cleaning import with_ends
 from ibgen.asbuilt.adopt.draft import Draft, DraftSwitch
 from ibgen.asbuilt.adopt.from_sheets import draft_of_sheets
 from ibgen.asbuilt.adopt.from_survey import draft_of_survey
-from ibgen.asbuilt.adopt.inventory import Style, inventory_files
+from ibgen.asbuilt.adopt.inventory import DraftOptions, inventory_files
 from ibgen.asbuilt.adopt.models import Models, choose_models
 from ibgen.asbuilt.adopt.netbox import NetBox, is_json
 from ibgen.asbuilt.adopt.panels import joined
@@ -68,7 +68,7 @@ def adopt(sources: Sequence[Source], file_name: str, choices: Choices) -> Adopti
     draft = _settled(_draft(sources, choices, catalog), choices, catalog, Where(sources[0].name))
     models = choose_models(draft, catalog)
     draft = replace(draft, notes=[*draft.notes, *models.notes])
-    style = Style(file_name)
+    style = DraftOptions(file_name)
     try:
         try:
             adoption = _planned(draft, models, style)
@@ -196,7 +196,7 @@ def _settled(draft: Draft, choices: Choices, catalog: Catalog, where: Where) -> 
     return replace(draft, hosts=[host for host in draft.hosts if host in linked], links=links, notes=notes)
 
 
-def _planned(draft: Draft, models: Models, style: Style) -> Adoption:
+def _planned(draft: Draft, models: Models, style: DraftOptions) -> Adoption:
     files = inventory_files(draft, models, style)
     with tempfile.TemporaryDirectory() as folder:
         for name, text in files.items():

@@ -27,7 +27,7 @@ from ibgen.rendering.files import csv_text
 from ibgen.rendering.templates import render_template
 
 
-class Style(NamedTuple):
+class DraftOptions(NamedTuple):
     file_name: str
     #: Without it, racks and units are written as the user's own notes.
     with_places: bool = True
@@ -37,14 +37,14 @@ class Style(NamedTuple):
     wide_switch_labels: bool = False
 
 
-class _Group(NamedTuple):
+class _NodeGroup(NamedTuple):
     name: str
     ranges: list[str]
     model: str
     role: str
 
 
-def inventory_files(draft: Draft, models: Models, style: Style) -> dict[str, str]:
+def inventory_files(draft: Draft, models: Models, style: DraftOptions) -> dict[str, str]:
     """By file name."""
     stem = PurePath(style.file_name).stem
     tiers = tiers_of(draft)
@@ -118,7 +118,7 @@ def _folded(names: Sequence[str], field: int) -> list[str]:
     ]
 
 
-def _named(groups: Iterable[tuple[str, Sequence[DraftDevice], str]], models: Models) -> list[_Group]:
+def _named(groups: Iterable[tuple[str, Sequence[DraftDevice], str]], models: Models) -> list[_NodeGroup]:
     """Groups that would share a name are numbered."""
     groups = list(groups)
     totals = Counter(stem for stem, _, _ in groups)
@@ -127,11 +127,11 @@ def _named(groups: Iterable[tuple[str, Sequence[DraftDevice], str]], models: Mod
     for stem, devices, role in groups:
         counts[stem] += 1
         name = f"{stem}-{counts[stem]}" if totals[stem] > 1 else stem
-        named.append(_Group(name, _ranges(devices), models.of[devices[0]], role))
+        named.append(_NodeGroup(name, _ranges(devices), models.of[devices[0]], role))
     return named
 
 
-def _host_groups(hosts: Sequence[DraftHost], models: Models) -> list[_Group]:
+def _host_groups(hosts: Sequence[DraftHost], models: Models) -> list[_NodeGroup]:
     def stem(host: DraftHost) -> str:
         words = re.findall("[a-z]+", host.name.lower())
         return max(words, key=len, default="hosts")[:24] if host.named else "unnamed"
@@ -146,7 +146,7 @@ def _host_groups(hosts: Sequence[DraftHost], models: Models) -> list[_Group]:
 
 def _switch_groups(
     switches: Sequence[DraftSwitch], models: Models, tiers: Mapping[DraftSwitch, int]
-) -> list[_Group]:
+) -> list[_NodeGroup]:
     groups = grouped(((min(tiers[switch], 3), models.of[switch]), switch) for switch in switches)
     return _named(
         ((role_of(tier), groups[tier, model], role_of(tier)) for tier, model in sorted(groups)), models

@@ -15,7 +15,7 @@ _UNIT = re.compile(r"R?U ?[0-9].*|[0-9]+ ?U", re.IGNORECASE)
 
 
 @dataclass
-class Table:
+class HeadedRows:
     """The rows under one header."""
 
     header: Row | None
@@ -28,7 +28,7 @@ class Table:
         return [row.cells[column] if 0 <= column < len(row.cells) else "" for row in self.rows]
 
 
-def settle(table: Table) -> list[str]:
+def settle(table: HeadedRows) -> list[str]:
     """Give every column its end, and return notes on what was assumed."""
     _require_ports(table)
     notes = [note for what in ("location", "u", "slot", "hca", "cage") for note in _place_lone(table, what)]
@@ -46,7 +46,7 @@ def settle(table: Table) -> list[str]:
     return notes
 
 
-def _require_ports(table: Table) -> None:
+def _require_ports(table: HeadedRows) -> None:
     """An end needs no column for its port if its device's cell holds that too."""
     problems = Problems()
     for side in SIDES:
@@ -59,14 +59,14 @@ def _require_ports(table: Table) -> None:
     problems.raise_any()
 
 
-def _counts_within_cages(table: Table, side: str) -> bool:
+def _counts_within_cages(table: HeadedRows, side: str) -> bool:
     """Beside a port's whole label, the cage adds nothing."""
     cells = zip(table.values(f"{side}-cage"), table.values(f"{side}-port"), strict=True)
     pairs = [(cage, port) for cage, port in cells if cage and port]
     return all(port in ("1", "2") for _, port in pairs) and any(cage != port for cage, port in pairs)
 
 
-def _holds_units(table: Table, side: str) -> bool:
+def _holds_units(table: HeadedRows, side: str) -> bool:
     """Under `Location`, `U5` is a unit. A bare 5 is one only beside a column of racks."""
     values = [value for value in table.values(f"{side}-location") if value]
     has_rack = f"{side}-rack" in table.columns or ("rack" in table.columns and _owner(table, "rack") == side)
@@ -74,7 +74,7 @@ def _holds_units(table: Table, side: str) -> bool:
     return 2 * len(units) > len(values)
 
 
-def _place_lone(table: Table, what: str) -> Iterator[str]:
+def _place_lone(table: HeadedRows, what: str) -> Iterator[str]:
     if what not in table.columns:
         return
     side, is_inside = _owner(table, what), bool(_inside(table, table.columns[what]))
@@ -98,7 +98,7 @@ def _place_lone(table: Table, what: str) -> Iterator[str]:
             yield f"{title} may be of either end, so it is not read. Settle it with {flags}."
 
 
-def _spans(table: Table) -> list[tuple[int, int, str]]:
+def _spans(table: HeadedRows) -> list[tuple[int, int, str]]:
     """The first and last column of each end's device and port, from the left."""
     spans = []
     for side in SIDES:
@@ -107,12 +107,12 @@ def _spans(table: Table) -> list[tuple[int, int, str]]:
     return sorted(spans)
 
 
-def _inside(table: Table, column: int) -> str:
+def _inside(table: HeadedRows, column: int) -> str:
     sides = [side for first, last, side in _spans(table) if first < column < last]
     return sides[0] if len(sides) == 1 else ""
 
 
-def _owner(table: Table, what: str) -> str:
+def _owner(table: HeadedRows, what: str) -> str:
     """The end that a column stands in or before, or else the only one whose devices have one value each."""
     column = table.columns[what]
     (first, _, left), (_, last, right) = _spans(table)
@@ -125,7 +125,7 @@ def _owner(table: Table, what: str) -> str:
     return right if column > last else ""
 
 
-def _location_is_the_rack(table: Table, side: str) -> bool:
+def _location_is_the_rack(table: HeadedRows, side: str) -> bool:
     """Where both ends name their racks under `Location`, a lone `Rack` is a second name for some of them."""
     locations = [[value for value in table.values(f"{s}-location") if value] for s in SIDES]
     if not all(locations) or any(_ROOM.fullmatch(values[0]) for values in locations):

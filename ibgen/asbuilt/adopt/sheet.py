@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
 
 from ibgen.asbuilt.adopt.columns import SIDES, find_columns, lettered_columns
-from ibgen.asbuilt.adopt.layout import Table, settle
+from ibgen.asbuilt.adopt.layout import HeadedRows, settle
 from ibgen.asbuilt.adopt.rows import SheetEnd, SheetRow, column_name, skipped_notes
 from ibgen.asbuilt.adopt.spellings import device_and_port, is_other_port, port_text, rack_and_unit
 from ibgen.asbuilt.names import plain_name
@@ -55,7 +55,7 @@ def cable_rows(rows: Sequence[Row], name: str, chosen: Mapping[str, str], notes:
     return cables
 
 
-def _cables(tables: Sequence[Table], sheet_rows: Sequence[Row], notes: list[str]) -> list[SheetRow]:
+def _cables(tables: Sequence[HeadedRows], sheet_rows: Sequence[Row], notes: list[str]) -> list[SheetRow]:
     problems = Problems()
     cables = []
     kept = {id(row) for table in tables for row in table.rows}
@@ -109,14 +109,14 @@ def _is_given(end: SheetEnd) -> bool:
     return not all(_NOTHING.fullmatch(cell.lower().strip("()")) for cell in (end.device, end.port))
 
 
-def _tables(rows: Sequence[Row], chosen: Mapping[str, str]) -> list[Table]:
+def _tables(rows: Sequence[Row], chosen: Mapping[str, str]) -> list[HeadedRows]:
     """A header that comes again goes on with its table."""
-    tables: dict[tuple[str, ...], Table] = {}
+    tables: dict[tuple[str, ...], HeadedRows] = {}
     table = None
     for row in rows:
         columns = None if table and _is_cable(row, table.columns) else find_columns(row, chosen)
         if columns:
-            table = tables.setdefault(row.cells, Table(row, columns, []))
+            table = tables.setdefault(row.cells, HeadedRows(row, columns, []))
         elif table and not row.is_comment:
             table.rows.append(row)
     if not tables and (lettered := lettered_columns(chosen)):
@@ -124,10 +124,10 @@ def _tables(rows: Sequence[Row], chosen: Mapping[str, str]) -> list[Table]:
     return [table for table in tables.values() if table.rows]
 
 
-def _lettered(rows: Sequence[Row], columns: dict[str, int]) -> Iterator[Table]:
+def _lettered(rows: Sequence[Row], columns: dict[str, int]) -> Iterator[HeadedRows]:
     for index, row in enumerate(rows):
         if _is_cable(row, columns):
-            yield Table(None, columns, list(rows[index:]))
+            yield HeadedRows(None, columns, list(rows[index:]))
             return
 
 

@@ -10,7 +10,7 @@ from ibgen.asbuilt.audit.rails import infer_rails
 from ibgen.asbuilt.audit.speeds import slow_links
 from ibgen.asbuilt.audit.uplinks import Tree
 from ibgen.asbuilt.findings import INACTIVE_FIX, Finding, Place, in_work_order, inactive_cause
-from ibgen.asbuilt.layout import Box, Layout, layout_of, seen_place
+from ibgen.asbuilt.layout import SeenBox, SeenLayout, layout_of, seen_place
 from ibgen.asbuilt.survey import Survey
 from ibgen.model.graph import LEAF, SPINE, FabricGraph
 from ibgen.model.grouping import grouped
@@ -65,7 +65,7 @@ def audit(survey: Survey) -> Audit:
     )
 
 
-def _limits(layout: Layout) -> Iterator[str]:
+def _limits(layout: SeenLayout) -> Iterator[str]:
     survey = layout.survey
     if unnamed := sum(not adapter.name for adapter in survey.adapters):
         yield f"{counted(unnamed, 'adapter')} without a host name cannot be checked for rails."
@@ -75,7 +75,7 @@ def _limits(layout: Layout) -> Iterator[str]:
         yield "The dump shows no host, so the tiers are a guess."
 
 
-def _checked(survey: Survey, graph: FabricGraph[Box], on_rails: int) -> Iterator[str]:
+def _checked(survey: Survey, graph: FabricGraph[SeenBox], on_rails: int) -> Iterator[str]:
     if rated := sum(bool(link.rate.gbps) for link in survey.links):
         yield f"the rates of {counted(rated, 'link')}"
     if joined := sum(bool(peers) for peers in graph.links.values()):
@@ -105,8 +105,8 @@ def _inactive_links(survey: Survey) -> Iterator[Finding]:
         yield Finding("inactive", cause, INACTIVE_FIX, places)
 
 
-def _hosts_on_spines(layout: Layout, graph: FabricGraph[Box]) -> Iterator[Finding]:
-    for box, links in grouped((Box.of(link.b.unit), link) for link in layout.host_links).items():
+def _hosts_on_spines(layout: SeenLayout, graph: FabricGraph[SeenBox]) -> Iterator[Finding]:
+    for box, links in grouped((SeenBox.of(link.b.unit), link) for link in layout.host_links).items():
         if graph.levels.get(box, LEAF) > LEAF:
             hosts = listed(f"{link.a} at port {link.b.port}" for link in links)
             yield Finding(
@@ -118,7 +118,9 @@ def _hosts_on_spines(layout: Layout, graph: FabricGraph[Box]) -> Iterator[Findin
             )
 
 
-def _within_tiers(layout: Layout, graph: FabricGraph[Box], pod_of: Mapping[Box, int]) -> Iterator[Finding]:
+def _within_tiers(
+    layout: SeenLayout, graph: FabricGraph[SeenBox], pod_of: Mapping[SeenBox, int]
+) -> Iterator[Finding]:
     levels = graph.levels
     for island in graph.islands:
         top = max(levels[box] for box in island)
@@ -140,9 +142,11 @@ def _within_tiers(layout: Layout, graph: FabricGraph[Box], pod_of: Mapping[Box, 
             )
 
 
-def _disjoint_rails(layout: Layout, hosts: Hosts) -> Iterator[Finding]:
+def _disjoint_rails(layout: SeenLayout, hosts: Hosts) -> Iterator[Finding]:
     """Hosts with one port in each of several subnets. Two ports may well be compute and storage."""
-    ports = {host: [layout.subnet_of[Box.of(x.b.unit)] for x in links] for host, links in hosts.links.items()}
+    ports = {
+        host: [layout.subnet_of[SeenBox.of(x.b.unit)] for x in links] for host, links in hosts.links.items()
+    }
     apart = {host: at for host, at in ports.items() if 2 < len(at) == len(set(at))}
     if 2 * len(apart) > len(ports):
         parts = sorted({index for at in apart.values() for index in at})

@@ -7,7 +7,7 @@ from typing import NamedTuple, TypeVar
 
 from ibgen.asbuilt.audit.pods import Pod
 from ibgen.asbuilt.findings import Finding, Place
-from ibgen.asbuilt.layout import Box, Layout
+from ibgen.asbuilt.layout import SeenBox, SeenLayout
 from ibgen.asbuilt.tiers import usual
 from ibgen.model.grouping import grouped
 from ibgen.model.words import counted, listed
@@ -35,18 +35,18 @@ class _Free(NamedTuple):
     is_last: bool
 
 
-def absent_uppers(layout: Layout, pods: Sequence[Pod], notes: list[str]) -> list[Finding]:
+def absent_uppers(layout: SeenLayout, pods: Sequence[Pod], notes: list[str]) -> list[Finding]:
     doubts: list[str] = []
     found = [each for pod in pods for each in _absent_upper(layout, pod, len(pods) == 1, doubts)]
     notes += _unless_everywhere(doubts, pods)
     return _unless_everywhere(found, pods)
 
 
-def absent_leaves(layout: Layout, pods: Sequence[Pod]) -> list[Finding]:
+def absent_leaves(layout: SeenLayout, pods: Sequence[Pod]) -> list[Finding]:
     return _unless_everywhere([each for pod in pods for each in _absent_leaf(layout, pod)], pods)
 
 
-def dark_between(layout: Layout, one: Box, other: Box) -> Iterator[Finding]:
+def dark_between(layout: SeenLayout, one: SeenBox, other: SeenBox) -> Iterator[Finding]:
     """Two switches alone have no peers, but a dead cable leaves a gap in the ports of both."""
     near, far = _free_ports(layout, one, {other}), _free_ports(layout, other, {one})
     if near and far and 0 < 4 * len(near.inside) <= near.used and len(near.inside) == len(far.inside):
@@ -63,7 +63,7 @@ def _unless_everywhere(gaps: list[T], pods: Sequence[Pod]) -> list[T]:
     return [] if len(gaps) > 1 and 2 * len(gaps) > len(pods) else gaps
 
 
-def _absent_upper(layout: Layout, pod: Pod, is_only: bool, notes: list[str]) -> Iterator[Finding]:
+def _absent_upper(layout: SeenLayout, pod: Pod, is_only: bool, notes: list[str]) -> Iterator[Finding]:
     """The same ports are dark on all lower switches, as many as each has to one upper switch."""
     # Leaves of several designs use other ports, so the most common design speaks for the pod.
     designs = grouped((usual(uppers.values()), lower) for lower, uppers in pod.lowers.items())
@@ -92,7 +92,7 @@ def _absent_upper(layout: Layout, pod: Pod, is_only: bool, notes: list[str]) -> 
         notes.append(_doubt(role, free.after, lowers))
 
 
-def _absent_leaf(layout: Layout, pod: Pod) -> Iterator[Finding]:
+def _absent_leaf(layout: SeenLayout, pod: Pod) -> Iterator[Finding]:
     shares = {usual(uppers.values()) for uppers in pod.lowers.values()}
     free = _common_gap(layout, pod.uppers, pod.lowers.keys())
     if free and len(pod.lowers) > 1:
@@ -102,7 +102,7 @@ def _absent_leaf(layout: Layout, pod: Pod) -> Iterator[Finding]:
             yield _absent("leaf", "", free.before, pod.uppers)
 
 
-def _absent(role: str, name: str, ports: Sequence[int], boxes: Sequence[Box]) -> Finding:
+def _absent(role: str, name: str, ports: Sequence[int], boxes: Sequence[SeenBox]) -> Finding:
     cause = f"A {role} seems to be absent: {_dark(ports, boxes)}, beside those of the other {role} links."
     if name:
         cause += f" The names skip {name}."
@@ -111,18 +111,18 @@ def _absent(role: str, name: str, ports: Sequence[int], boxes: Sequence[Box]) ->
     )
 
 
-def _doubt(role: str, ports: Sequence[int], boxes: Sequence[Box]) -> str:
+def _doubt(role: str, ports: Sequence[int], boxes: Sequence[SeenBox]) -> str:
     return f"There is room for one more {role}: {_dark(ports, boxes)}. If it was built, it is down."
 
 
-def _dark(ports: Sequence[int], boxes: Sequence[Box]) -> str:
+def _dark(ports: Sequence[int], boxes: Sequence[SeenBox]) -> str:
     numbers = f"ports {listed(ports)} are" if len(ports) > 1 else f"port {ports[0]} is"
     if len(ports) > 2 and ports[-1] - ports[0] < len(ports):
         numbers = f"ports {ports[0]} to {ports[-1]} are"
     return f"{numbers} dark on {counted(len(boxes), 'switch')} ({listed(boxes, 3)})"
 
 
-def _common_gap(layout: Layout, boxes: Sequence[Box], peers: Collection[Box]) -> _Free | None:
+def _common_gap(layout: SeenLayout, boxes: Sequence[SeenBox], peers: Collection[SeenBox]) -> _Free | None:
     """The free ports that most of these switches agree on. One switch alone shows no pattern."""
     found = [free for box in boxes if (free := _free_ports(layout, box, peers))]
     if len(found) < 2:
@@ -134,11 +134,11 @@ def _common_gap(layout: Layout, boxes: Sequence[Box], peers: Collection[Box]) ->
     return min(alike, key=lambda free: len(free.before))
 
 
-def _free_ports(layout: Layout, box: Box, peers: Collection[Box]) -> _Free | None:
+def _free_ports(layout: SeenLayout, box: SeenBox, peers: Collection[SeenBox]) -> _Free | None:
     if box.unit is None:
         return None
     linked = layout.survey.peers[box.unit]
-    run = sorted(port for port, end in linked.items() if Box.of(end.unit) in peers)
+    run = sorted(port for port, end in linked.items() if SeenBox.of(end.unit) in peers)
     if not run:
         return None
     # An odd count includes the aggregation node's port. In split mode, whole ports have the odd numbers.
@@ -158,7 +158,7 @@ def _free_ports(layout: Layout, box: Box, peers: Collection[Box]) -> _Free | Non
     )
 
 
-def _skipped_name(boxes: Sequence[Box], from_one: bool) -> str:
+def _skipped_name(boxes: Sequence[SeenBox], from_one: bool) -> str:
     """The one name that the numbers of these switches leave out, if they are otherwise named alike."""
     parts = [re.fullmatch(r"(.*?)([0-9]{1,4})", box.device) for box in boxes if box.unit and box.unit.name]
     matches = [match for match in parts if match]

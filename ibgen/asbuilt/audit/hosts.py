@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import cached_property
 
 from ibgen.asbuilt.findings import Finding, Place
-from ibgen.asbuilt.layout import Box, Layout
+from ibgen.asbuilt.layout import SeenBox, SeenLayout
 from ibgen.asbuilt.names import host_stem
 from ibgen.asbuilt.survey import SeenLink, Unit
 from ibgen.asbuilt.tiers import usual
@@ -18,7 +18,7 @@ LINK_DOWN_FIX = "Run `ibstat` there. If the port is down, check its cable; if it
 
 
 class Hosts:
-    def __init__(self, layout: Layout) -> None:
+    def __init__(self, layout: SeenLayout) -> None:
         self.layout = layout
         #: The links of each host that has a name.
         self.links: Mapping[str, Sequence[SeenLink]] = grouped(
@@ -42,7 +42,7 @@ def short_hosts(hosts: Hosts, explained: Collection[str], notes: list[str]) -> I
     """Hosts with fewer links to a subnet than nearly all of their kind."""
     subnet_of = hosts.layout.subnet_of
     own = grouped(
-        ((subnet_of[Box.of(link.b.unit)], host), link)
+        ((subnet_of[SeenBox.of(link.b.unit)], host), link)
         for host, links in hosts.links.items()
         for link in links
     )

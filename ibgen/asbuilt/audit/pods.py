@@ -4,22 +4,22 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from ibgen.asbuilt.layout import Box
+from ibgen.asbuilt.layout import SeenBox
 from ibgen.model.graph import LEAF, SPINE, FabricGraph
 from ibgen.model.grouping import components, grouped
 
 #: How many links each switch has to each one above it.
-Uplinks = Mapping[Box, Counter[Box]]
+Uplinks = Mapping[SeenBox, Counter[SeenBox]]
 
 
 class Pod(NamedTuple):
     """Leaves with their spines, or spines with their group of cores."""
 
     lowers: Uplinks
-    uppers: Sequence[Box]
+    uppers: Sequence[SeenBox]
 
 
-def side_switches(graph: FabricGraph[Box]) -> list[Box]:
+def side_switches(graph: FabricGraph[SeenBox]) -> list[SeenBox]:
     """Switches that hang on a few leaves of a tree, to serve hosts of their own."""
     levels, links = graph.levels, graph.links
     sides = []
@@ -31,7 +31,7 @@ def side_switches(graph: FabricGraph[Box]) -> list[Box]:
     return list(dict.fromkeys(sides))
 
 
-def _with_own_leaves(graph: FabricGraph[Box], box: Box) -> list[Box]:
+def _with_own_leaves(graph: FabricGraph[SeenBox], box: SeenBox) -> list[SeenBox]:
     """The switch and the leaves that only it serves, if it is far smaller than the spines beside it."""
     links = graph.links
     own = [leaf for leaf in links[box] if len(links[leaf]) == 1]
@@ -44,7 +44,7 @@ def _with_own_leaves(graph: FabricGraph[Box], box: Box) -> list[Box]:
     return [box, *own] if 0 < 2 * (len(links[box]) - len(own)) <= widest else []
 
 
-def uplinks_of(graph: FabricGraph[Box], level: int) -> Uplinks:
+def uplinks_of(graph: FabricGraph[SeenBox], level: int) -> Uplinks:
     return {
         box: Counter({peer: n for peer, n in graph.links[box].items() if graph.levels[peer] > level})
         for box, own in graph.levels.items()
@@ -69,7 +69,7 @@ def pods_of(uplinks: Uplinks, beside: Uplinks) -> list[Pod]:
     return pods
 
 
-def strays_of(pod: Pod) -> list[tuple[Box, Box, int]]:
+def strays_of(pod: Pod) -> list[tuple[SeenBox, SeenBox, int]]:
     """The links to other pods, as the lower switch, the upper one and their number."""
     own = set(pod.uppers)
     return [
@@ -80,9 +80,9 @@ def strays_of(pod: Pod) -> list[tuple[Box, Box, int]]:
 def _split(whole: Pod, beside: Uplinks) -> list[Pod]:
     """Each lower switch follows the most common set of uppers that it shares most of its own with."""
     alike = grouped((frozenset(uppers), lower) for lower, uppers in whole.lowers.items())
-    groups: dict[frozenset[Box], list[Box]] = {}
+    groups: dict[frozenset[SeenBox], list[SeenBox]] = {}
 
-    def rank(uppers: frozenset[Box]) -> tuple[int, int, int]:
+    def rank(uppers: frozenset[SeenBox]) -> tuple[int, int, int]:
         joined = sum(peer in uppers for upper in uppers for peer in beside.get(upper, ()))
         return joined, -len(alike[uppers]), -len(uppers)
 
@@ -92,7 +92,7 @@ def _split(whole: Pod, beside: Uplinks) -> list[Pod]:
         groups.setdefault(best if is_like else uppers, []).extend(alike[uppers])
     if len(groups) == 1:
         return [whole]
-    home: dict[Box, frozenset[Box]] = {}
+    home: dict[SeenBox, frozenset[SeenBox]] = {}
     for leader in groups:
         # A leader that the earlier ones mostly cover is a switch with a crossed cable, and no pod.
         if 2 * sum(upper in home for upper in leader) < len(leader):
@@ -107,7 +107,9 @@ def _split(whole: Pod, beside: Uplinks) -> list[Pod]:
     return [Pod({box: whole.lowers[box] for box in lowers}, owned[key]) for key, lowers in members.items()]
 
 
-def _homes(lowers: Uplinks, home: Mapping[Box, frozenset[Box]]) -> Iterator[tuple[frozenset[Box], Box]]:
+def _homes(
+    lowers: Uplinks, home: Mapping[SeenBox, frozenset[SeenBox]]
+) -> Iterator[tuple[frozenset[SeenBox], SeenBox]]:
     """Each switch with the pod that has most of its uplinks.
 
     Two with half in each of two pods are crossed, so each pod gets one. The first goes with its neighbor.
@@ -117,7 +119,7 @@ def _homes(lowers: Uplinks, home: Mapping[Box, frozenset[Box]]) -> Iterator[tupl
         votes = Counter(home[upper] for upper in uppers.elements())
         options[lower] = [pod for pod, count in votes.items() if count == max(votes.values())]
     last = next((pods[0] for pods in options.values() if len(pods) == 1), frozenset())
-    ties: Counter[frozenset[Box]] = Counter()
+    ties: Counter[frozenset[SeenBox]] = Counter()
     for lower, pods in options.items():
         last = min(pods, key=lambda pod: (ties[pod], pod != last))
         ties[last] += len(pods) > 1

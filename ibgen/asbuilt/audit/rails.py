@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from ibgen.asbuilt.audit.hosts import LINK_DOWN_FIX, Hosts
 from ibgen.asbuilt.findings import LOST_CARD_FIX, Finding, Place
-from ibgen.asbuilt.layout import Box, seen_place
+from ibgen.asbuilt.layout import SeenBox, seen_place
 from ibgen.asbuilt.names import naming_scheme
 from ibgen.asbuilt.survey import SeenLink, Unit
 from ibgen.asbuilt.tiers import usual
@@ -33,7 +33,7 @@ class Rails(NamedTuple):
 
 
 def infer_rails(hosts: Hosts) -> Rails:
-    kinds = [kind for members in _kinds(hosts) if (kind := _Kind(hosts, members)).rails]
+    kinds = [kind for members in _kinds(hosts) if (kind := _HostKind(hosts, members)).rails]
     findings = [finding for kind in kinds for finding in kind.findings()]
     notes = []
     if doubts := [host for kind in kinds for host in kind.doubts]:
@@ -87,7 +87,7 @@ def _words(rail: _Rail) -> str:
     return listed(sorted(rail, key=natural))
 
 
-class _Kind:
+class _HostKind:
     """The rails of one kind of hosts."""
 
     def __init__(self, hosts: Hosts, links: Mapping[str, Sequence[SeenLink]]) -> None:
@@ -104,7 +104,7 @@ class _Kind:
         self.doubts: list[str] = []
 
     def _network(self, leaf: _Leaf) -> tuple[int, str]:
-        return self._hosts.layout.subnet_of[Box.of(leaf[0])], leaf[1]
+        return self._hosts.layout.subnet_of[SeenBox.of(leaf[0])], leaf[1]
 
     def _find_rails(self) -> dict[_Leaf, _Rail]:
         found = {}

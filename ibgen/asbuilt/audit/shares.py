@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from ibgen.asbuilt.audit.pods import Uplinks
 from ibgen.asbuilt.audit.speeds import ONE_CAUSE
 from ibgen.asbuilt.findings import Finding, Place
-from ibgen.asbuilt.layout import Box, Layout, seen_place
+from ibgen.asbuilt.layout import SeenBox, SeenLayout, seen_place
 from ibgen.asbuilt.survey import SeenEnd
 from ibgen.asbuilt.tiers import usual
 from ibgen.model.grouping import grouped
@@ -21,7 +21,7 @@ def uneven_totals(lowers: Uplinks, fix: str) -> Iterator[Finding]:
             yield Finding("uneven-uplinks", cause, fix, (Place(lower.device),))
 
 
-def uneven(layout: Layout, lowers: Uplinks, fix: str) -> Iterator[Finding]:
+def uneven(layout: SeenLayout, lowers: Uplinks, fix: str) -> Iterator[Finding]:
     if not lowers:
         return
     uppers = grouped((upper, lower) for lower, above in lowers.items() for upper in above)
@@ -69,10 +69,12 @@ def uneven(layout: Layout, lowers: Uplinks, fix: str) -> Iterator[Finding]:
         yield Finding("uneven-uplinks", cause, advice, (Place(box.device),), affected=affected)
 
 
-def _crossed(lowers: Uplinks, expected: Mapping[Box, int]) -> Iterator[tuple[Box, Box, Box, Box]]:
+def _crossed(
+    lowers: Uplinks, expected: Mapping[SeenBox, int]
+) -> Iterator[tuple[SeenBox, SeenBox, SeenBox, SeenBox]]:
     """Two switches, each followed by the upper one to which it has the link that the other lacks."""
     normal = Counter(expected)
-    waiting: dict[tuple[Box, ...], Box] = {}
+    waiting: dict[tuple[SeenBox, ...], SeenBox] = {}
     for lower, counts in lowers.items():
         more, fewer = list((counts - normal).elements()), list((normal - counts).elements())
         if 0 < len(more) == len(fewer) and len({*more, *fewer}) == 2:
@@ -82,7 +84,14 @@ def _crossed(lowers: Uplinks, expected: Mapping[Box, int]) -> Iterator[tuple[Box
                 waiting[*more, *fewer] = lower
 
 
-def _swap(layout: Layout, lowers: Uplinks, one: Box, one_upper: Box, other: Box, other_upper: Box) -> Finding:
+def _swap(
+    layout: SeenLayout,
+    lowers: Uplinks,
+    one: SeenBox,
+    one_upper: SeenBox,
+    other: SeenBox,
+    other_upper: SeenBox,
+) -> Finding:
     cause = f"Uplinks are crossed: {one} has too many to {one_upper}, and {other} too many to {other_upper}."
     first = _odd_ends(layout, lowers, one, one_upper, other_upper)
     second = _odd_ends(layout, lowers, other, other_upper, one_upper)
@@ -98,7 +107,9 @@ def _swap(layout: Layout, lowers: Uplinks, one: Box, one_upper: Box, other: Box,
     )
 
 
-def _odd_ends(layout: Layout, lowers: Uplinks, lower: Box, upper: Box, goal: Box) -> list[SeenEnd]:
+def _odd_ends(
+    layout: SeenLayout, lowers: Uplinks, lower: SeenBox, upper: SeenBox, goal: SeenBox
+) -> list[SeenEnd]:
     """The far ends of its links to `upper` from ports that lead to `goal` on most of its peers."""
     ports = Counter(near.port for peer in lowers if peer != lower for near, _ in layout.ends(peer, goal))
     return [far for near, far in layout.ends(lower, upper) if 2 * ports[near.port] >= len(lowers)]

@@ -5,7 +5,7 @@ from collections.abc import Hashable, Iterator, Sequence
 
 from ibgen.asbuilt.audit.hosts import Hosts
 from ibgen.asbuilt.findings import Finding
-from ibgen.asbuilt.layout import Box, Layout, seen_place
+from ibgen.asbuilt.layout import SeenBox, SeenLayout, seen_place
 from ibgen.asbuilt.rates import Rate
 from ibgen.asbuilt.survey import SeenEnd, SeenLink, Survey, Unit
 from ibgen.model.grouping import grouped
@@ -18,7 +18,7 @@ _SPLIT_PORTS = 80
 _SPLIT_GENERATIONS = ("HDR", "NDR", "XDR")
 
 
-def slow_links(layout: Layout, hosts: Hosts, notes: list[str]) -> Iterator[Finding]:
+def slow_links(layout: SeenLayout, hosts: Hosts, notes: list[str]) -> Iterator[Finding]:
     survey = layout.survey
     yield from _could_be_faster(survey)
     rated = [link for link in survey.links if link.rate.gbps and link not in survey.could_be]
@@ -26,7 +26,7 @@ def slow_links(layout: Layout, hosts: Hosts, notes: list[str]) -> Iterator[Findi
         return
     overall = Counter(link.rate for link in rated)
     designs: list[SeenLink] = []
-    tiers = grouped(((layout.subnet_of.get(Box.of(x.b.unit)), layout.link_class(x)), x) for x in rated)
+    tiers = grouped(((layout.subnet_of.get(SeenBox.of(x.b.unit)), layout.link_class(x)), x) for x in rated)
     for links in tiers.values():
         in_tier = Counter(link.rate for link in links) if len(links) > 2 else overall
         slow: list[tuple[SeenLink, tuple[Rate, int]]] = []

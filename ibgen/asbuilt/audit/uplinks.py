@@ -10,7 +10,7 @@ from ibgen.asbuilt.audit.pods import Pod, Uplinks, pods_of, strays_of, uplinks_o
 from ibgen.asbuilt.audit.shares import uneven, uneven_totals
 from ibgen.asbuilt.audit.speeds import model_of
 from ibgen.asbuilt.findings import Finding, Place
-from ibgen.asbuilt.layout import Box, Layout, seen_place
+from ibgen.asbuilt.layout import SeenBox, SeenLayout, seen_place
 from ibgen.asbuilt.tiers import usual
 from ibgen.model.graph import LEAF, SPINE, FabricGraph
 from ibgen.model.grouping import grouped
@@ -24,7 +24,9 @@ _DEAD_CABLES = "Look for unplugged or dead cables between them."
 class Tree:
     """The fabric without its side switches, as pods on each level."""
 
-    def __init__(self, layout: Layout, hosts: Hosts, graph: FabricGraph[Box], notes: list[str]) -> None:
+    def __init__(
+        self, layout: SeenLayout, hosts: Hosts, graph: FabricGraph[SeenBox], notes: list[str]
+    ) -> None:
         self._layout, self._graph, self._notes = layout, graph, notes
         levels = graph.levels
         self._beside = {
@@ -35,9 +37,9 @@ class Tree:
         self._pods = {level: pods_of(uplinks, self._beside) for level, uplinks in self._uplinks.items()}
         #: The number of each spine's pod.
         self.pod_of = {up: n for n, pod in enumerate(self._pods.get(LEAF, ())) for up in pod.uppers}
-        served = grouped((Box.of(link.b.unit), hosts.kind(link.a.unit)) for link in layout.host_links)
+        served = grouped((SeenBox.of(link.b.unit), hosts.kind(link.a.unit)) for link in layout.host_links)
         #: A leaf's chip, and the kind of most of its hosts.
-        self._kinds: Mapping[Box, tuple[Hashable, str | None]] = {
+        self._kinds: Mapping[SeenBox, tuple[Hashable, str | None]] = {
             box: (box.unit and model_of(box.unit), _most(served[box]) if box in served else None)
             for box in self._uplinks.get(LEAF, ())
         }
@@ -80,7 +82,7 @@ class Tree:
                     fix = f"Move that end to one of {listed(pods[own].uppers, 4, 'or')}."
                     yield Finding("miswired", f"{cause}.", fix, (seen_place(b), seen_place(a)))
 
-    def _short_pods(self, level: int, pods: Sequence[Pod]) -> Iterator[tuple[Box, Finding]]:
+    def _short_pods(self, level: int, pods: Sequence[Pod]) -> Iterator[tuple[SeenBox, Finding]]:
         """A pod that is cabled like others, but to fewer upper switches, has lost some. Each by its first."""
 
         def kind(pod: Pod) -> Hashable:
@@ -108,7 +110,7 @@ class Tree:
             for lowers in designs[1:]:
                 self._note_design(lowers, designs[0])
 
-    def _leaf_designs(self, leaves: Uplinks, spines: Sequence[Box]) -> list[Uplinks]:
+    def _leaf_designs(self, leaves: Uplinks, spines: Sequence[SeenBox]) -> list[Uplinks]:
         """Dead cables are not spread evenly, so leaves with other but even uplinks are another design.
 
         With few spines that may be chance, and it takes a second such leaf or other hosts to bear it out.
@@ -128,7 +130,7 @@ class Tree:
             is_even = bool(to_all) and len(spines) > (1 if len(to_all) > 1 else 2)
             if total != normal and (is_other or is_even or (to_all and total > normal)):
                 totals.append(total)
-        designs: dict[int, dict[Box, Counter[Box]]] = {total: {} for total in totals}
+        designs: dict[int, dict[SeenBox, Counter[SeenBox]]] = {total: {} for total in totals}
         for leaf, uppers in leaves.items():
             enough = [total for total in totals if total >= uppers.total()]
             designs[min(enough, default=max(totals))][leaf] = uppers
@@ -137,7 +139,7 @@ class Tree:
     def _spines(self, pods: Sequence[Pod]) -> Iterator[Finding]:
         """A smaller pod, or one for other hosts, may have fewer uplinks on all its spines."""
         uplinks = {box: uppers for pod in pods for box, uppers in _without_strays(pod).items()}
-        own_design: set[Box] = set()
+        own_design: set[SeenBox] = set()
         for spines in grouped((self._layout.subnet_of[box], box) for box in uplinks).values():
             normal = usual(uplinks[box].total() for box in spines)
             main = {box: uplinks[box] for box in spines if uplinks[box].total() == normal}
@@ -155,7 +157,7 @@ class Tree:
             )
 
     def _is_own_design(self, spines: Uplinks, others: Uplinks) -> bool:
-        def below(boxes: Collection[Box]) -> tuple[int, set[Hashable]]:
+        def below(boxes: Collection[SeenBox]) -> tuple[int, set[Hashable]]:
             links, levels = self._graph.links, self._graph.levels
             down = {box: [p for p in links[box].elements() if levels[p] < levels[box]] for box in boxes}
             kinds: set[Hashable] = {self._kinds.get(leaf) for leaves in down.values() for leaf in leaves}
@@ -213,11 +215,11 @@ class Tree:
 
     def _inside_directors(self) -> Iterator[Finding]:
         """There, each leaf blade's chip is a leaf and each spine blade's a spine."""
-        inside: dict[Box, Counter[Box]] = defaultdict(Counter)
+        inside: dict[SeenBox, Counter[SeenBox]] = defaultdict(Counter)
         for link in self._layout.survey.links:
             if link.internal:
                 lower, upper = sorted((link.a.unit, link.b.unit), key=lambda unit: unit.part)
-                inside[Box.of(lower, whole=False)][Box.of(upper, whole=False)] += 1
+                inside[SeenBox.of(lower, whole=False)][SeenBox.of(upper, whole=False)] += 1
         for pod in pods_of(inside, {}):
             yield from uneven(self._layout, pod.lowers, "Reseat the blades.")
 

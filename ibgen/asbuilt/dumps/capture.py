@@ -32,7 +32,7 @@ class Node:
     listed: bool = False
 
 
-class Wire(NamedTuple):
+class SeenWire(NamedTuple):
     a: Node
     a_port: int
     b: Node
@@ -46,7 +46,7 @@ class Capture:
     name: str
     form: str
     nodes: dict[object, Node] = field(default_factory=dict)
-    wires: list[Wire] = field(default_factory=list)
+    wires: list[SeenWire] = field(default_factory=list)
     #: Ports that are up, with no word on their peer.
     blind: list[tuple[Node, int]] = field(default_factory=list)
     #: Lines that begin like data but cannot be read.
@@ -84,7 +84,7 @@ class Capture:
 
     def join(self, a: Node, a_port: int, b: Node, b_port: int, rate: Rate, line: int) -> None:
         if a_port and b_port and (a, a_port) != (b, b_port):
-            self.wires.append(Wire(a, a_port, b, b_port, rate, Where(self.name, line)))
+            self.wires.append(SeenWire(a, a_port, b, b_port, rate, Where(self.name, line)))
         elif a_port:
             self.blind.append((a, a_port))
 

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
-from ibgen.asbuilt.dumps.capture import Capture, Wire
+from ibgen.asbuilt.dumps.capture import Capture, SeenWire
 from ibgen.asbuilt.names import is_internal
 from ibgen.diagnostics import refusal
 
@@ -25,12 +25,12 @@ def refuse_different_times(captures: Sequence[Capture]) -> None:
                     raise refusal(wire.where, message, hint)
 
 
-def _cables(capture: Capture) -> list[Wire]:
+def _cables(capture: Capture) -> list[SeenWire]:
     inner = {node for node in capture.nodes.values() if is_internal(node.description, node.device_id)}
     return [wire for wire in capture.wires if wire.a not in inner and wire.b not in inner]
 
 
-def _not_in_every_run(capture: Capture) -> Iterator[Wire]:
+def _not_in_every_run(capture: Capture) -> Iterator[SeenWire]:
     """Each sweep lists a switch's port once. One repeated line is only a slip of the terminal."""
     wires = [wire for wire in _cables(capture) if wire.a.is_switch]
     seen = Counter((wire.a, wire.a_port) for wire in wires)

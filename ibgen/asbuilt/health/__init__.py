@@ -11,12 +11,12 @@ from ibgen.asbuilt.health.advice import finding_of, worst
 from ibgen.asbuilt.health.causes import causes_of
 from ibgen.asbuilt.health.limits import DEFAULTS, Limits
 from ibgen.asbuilt.health.modules import serial_rows, wrong_parts
-from ibgen.asbuilt.health.readings import ERRORS, LINK_DOWNED, CounterFile, Module, Reading
+from ibgen.asbuilt.health.readings import ERRORS, LINK_DOWNED, CounterFile, Reading, SeenModule
 from ibgen.asbuilt.health.restarts import judge_drops
 from ibgen.asbuilt.health.sweeps import Swept
-from ibgen.asbuilt.health.symptoms import Baseline, Judge, merged
+from ibgen.asbuilt.health.symptoms import Baseline, CounterJudge, merged
 from ibgen.asbuilt.health.ties import Tied, Ties
-from ibgen.asbuilt.health.wiring import Connection, Wiring
+from ibgen.asbuilt.health.wiring import Connection, Connections
 from ibgen.asbuilt.rates import Rate
 from ibgen.asbuilt.sources import Source
 from ibgen.asbuilt.survey import Survey
@@ -59,8 +59,8 @@ class Health:
     #: How many links there are, and how many of them had their errors read.
     links: int
     checked: int
-    wiring: Wiring
-    modules: Mapping[PortName, Module]
+    wiring: Connections
+    modules: Mapping[PortName, SeenModule]
 
     def added_to(self, result: _Result) -> _Result:
         """Its findings follow the result's errors, whose fixes may clear them."""
@@ -92,15 +92,15 @@ def without_dump(plan: Plan, survey: Survey, scope: Scope) -> Verdict:
 def health_of(result: Verdict | Audit, counters: Counters) -> Health:
     if isinstance(result, Verdict):
         guids = {**recorded_guids(result.plan), **result.learned}
-        wiring, scope = Wiring(result.survey, result.plan, guids), result.scope
+        wiring, scope = Connections(result.survey, result.plan, guids), result.scope
     else:
-        wiring, scope = Wiring(result.survey), Scope()
+        wiring, scope = Connections(result.survey), Scope()
     ties = Ties(wiring, counters.dumps, counters.host, counters.port)
     ports, strangers, swept = _tied(counters.files, ties, wiring)
-    judge = Judge(counters.limits, _baseline(counters, ties, wiring, ports))
+    judge = CounterJudge(counters.limits, _baseline(counters, ties, wiring, ports))
     modules = {port.end: reading.module for port, reading in ports.items() if reading.module}
     checked, with_drops = set(swept.both_ends), swept.both_ends | swept.one_end
-    idle = Judge(judge.limits, judge.baseline)
+    idle = CounterJudge(judge.limits, judge.baseline)
     for port, reading in ports.items():
         link = wiring.at.get(port.end)
         if link is None:
@@ -132,7 +132,7 @@ def health_of(result: Verdict | Audit, counters: Counters) -> Health:
 
 
 def _tied(
-    files: Sequence[CounterFile], ties: Ties, wiring: Wiring
+    files: Sequence[CounterFile], ties: Ties, wiring: Connections
 ) -> tuple[dict[Tied, Reading], dict[Tied, Reading], Swept]:
     """The readings of known ports, those of unknown devices, and the links that a sweep has covered."""
     known, unknown = [], []
@@ -154,7 +154,9 @@ def _stranger(reading: Reading) -> PortName:
     return PortName(f"{reading.description} ({guid})" if reading.description else guid, str(reading.port))
 
 
-def _baseline(counters: Counters, ties: Ties, wiring: Wiring, now: Mapping[Tied, Reading]) -> Baseline | None:
+def _baseline(
+    counters: Counters, ties: Ties, wiring: Connections, now: Mapping[Tied, Reading]
+) -> Baseline | None:
     if not counters.earlier:
         return None
     ports, strangers, _ = _tied(counters.earlier, ties, wiring)
@@ -165,7 +167,7 @@ def _baseline(counters: Counters, ties: Ties, wiring: Wiring, now: Mapping[Tied,
     return Baseline(ports | strangers, swept, counters.hours)
 
 
-def _unhealthy(judge: Judge, wiring: Wiring) -> Iterator[Finding]:
+def _unhealthy(judge: CounterJudge, wiring: Connections) -> Iterator[Finding]:
     causes = causes_of(judge.symptoms, wiring)
     causes.sort(key=lambda cause: cause.links[0].ends)
     causes.sort(key=lambda cause: -max(worst(judge.symptoms[link]).excess for link in cause.links))

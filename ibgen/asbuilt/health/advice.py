@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Mapping, Sequence
 
 from ibgen.asbuilt.findings import Finding, Place
-from ibgen.asbuilt.health.causes import Cause, Part
+from ibgen.asbuilt.health.causes import Cause, Suspect
 from ibgen.asbuilt.health.symptoms import Symptom
-from ibgen.asbuilt.health.wiring import Connection, Wiring
+from ibgen.asbuilt.health.wiring import Connection, Connections
 from ibgen.model.hardware import UNKNOWN
 from ibgen.model.wiring import Link, PortName
 from ibgen.model.words import capitalized, listed, plural_of
@@ -14,7 +14,9 @@ from ibgen.outputs._racks import slot_of
 _AGAIN = "If the errors come back,"
 
 
-def finding_of(cause: Cause, symptoms: Mapping[Connection, Sequence[Symptom]], wiring: Wiring) -> Finding:
+def finding_of(
+    cause: Cause, symptoms: Mapping[Connection, Sequence[Symptom]], wiring: Connections
+) -> Finding:
     links = sorted(cause.links, key=lambda link: -worst(symptoms[link]).excess)
     first = links[0]
     own = sorted(symptoms[first], key=lambda symptom: -symptom.excess)
@@ -50,14 +52,14 @@ def worst(symptoms: Iterable[Symptom]) -> Symptom:
     return max(symptoms, key=lambda symptom: symptom.excess)
 
 
-def _planned(link: Connection, wiring: Wiring) -> list[Link]:
+def _planned(link: Connection, wiring: Connections) -> list[Link]:
     """A link that is cabled otherwise than planned may use the cable of either end."""
     if link.planned:
         return [link.planned]
     return [found[0] for end in link.ends if (found := wiring.planned_at(end))]
 
 
-def _route(link: Connection, wiring: Wiring) -> str:
+def _route(link: Connection, wiring: Connections) -> str:
     places = [wiring.place(end) for end in link.ends]
     route = f"from {places[0]} to {places[1]}" if len(places) > 1 else f"at {places[0]}"
     cables = link.planned.cables if link.planned else ()
@@ -66,14 +68,14 @@ def _route(link: Connection, wiring: Wiring) -> str:
     return f"the link {route}" + (f" over cables {listed(cables)}" if cables else "")
 
 
-def _cable_list(part: Part, planned: Sequence[Link]) -> str:
+def _cable_list(part: Suspect, planned: Sequence[Link]) -> str:
     if part.kind in ("cable", "trunk"):
         return ""
     cables = list(dict.fromkeys(cable for link in planned for cable in link.cables))
     return f" ({plural_of('cable', len(cables))} {listed(cables, 4)})" if cables else ""
 
 
-def _measured(symptoms: Sequence[Symptom], wiring: Wiring) -> str:
+def _measured(symptoms: Sequence[Symptom], wiring: Connections) -> str:
     """The planes of a port report alike, so only the worst of each counter is told."""
     sentences = []
     for end in dict.fromkeys(symptom.end for symptom in symptoms):
@@ -85,7 +87,7 @@ def _measured(symptoms: Sequence[Symptom], wiring: Wiring) -> str:
     return " ".join(sentences)
 
 
-def _fix(link: Connection, symptoms: Sequence[Symptom], wiring: Wiring) -> str:
+def _fix(link: Connection, symptoms: Sequence[Symptom], wiring: Connections) -> str:
     at = {symptom.sign: symptom.end for symptom in reversed(symptoms)}
     planned = link.planned
     cables = f"cable {listed(planned.cables, last='or')}" if planned and planned.cables else "the cable"
@@ -121,7 +123,7 @@ def _fix(link: Connection, symptoms: Sequence[Symptom], wiring: Wiring) -> str:
     return fix
 
 
-def _shared(cause: Cause, wiring: Wiring, planned: Sequence[Link]) -> tuple[str, str, list[Place]]:
+def _shared(cause: Cause, wiring: Connections, planned: Sequence[Link]) -> tuple[str, str, list[Place]]:
     """What the links have in common, what to do about it, and where."""
     part = cause.parts[0]
     if part.kind in ("cable", "trunk"):
@@ -143,7 +145,7 @@ def _shared(cause: Cause, wiring: Wiring, planned: Sequence[Link]) -> tuple[str,
 
 
 def _shared_cable(
-    parts: Sequence[Part], wiring: Wiring, planned: Sequence[Link]
+    parts: Sequence[Suspect], wiring: Connections, planned: Sequence[Link]
 ) -> tuple[str, str, list[Place]]:
     assert wiring.plan
     cables = [wiring.plan.cables[part.name] for part in parts]
@@ -159,5 +161,5 @@ def _shared_cable(
     return f"of {plural_of(noun, len(cables))} {names}", fix, stands
 
 
-def _stand(part: Part, wiring: Wiring) -> Place:
+def _stand(part: Suspect, wiring: Connections) -> Place:
     return wiring.place(PortName(part.name, ""))._replace(port=f"cage {part.cage}" if part.cage else "")

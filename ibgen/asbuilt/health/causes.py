@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Collection, Iterator
 from typing import Literal, NamedTuple
 
-from ibgen.asbuilt.health.wiring import Connection, Wiring
+from ibgen.asbuilt.health.wiring import Connection, Connections
 from ibgen.model.grouping import grouped
 from ibgen.model.names import without_leg
 
@@ -14,7 +14,7 @@ Kind = Literal["cable", "module", "trunk", "panel", "host", "switch"]
 _FEWEST: dict[Kind, int] = {"cable": 2, "module": 2, "trunk": 2, "panel": 3, "host": 3, "switch": 4}
 
 
-class Part(NamedTuple):
+class Suspect(NamedTuple):
     kind: Kind
     #: A cable's id, or a device's name.
     name: str
@@ -24,12 +24,12 @@ class Part(NamedTuple):
 class Cause(NamedTuple):
     links: list[Connection]
     #: What the links share: nothing for one link, and two where both ends of a path fit equally well.
-    parts: tuple[Part, ...] = ()
+    parts: tuple[Suspect, ...] = ()
     #: How many links pass through the first part.
     carried: int = 1
 
 
-def causes_of(bad: Collection[Connection], wiring: Wiring) -> list[Cause]:
+def causes_of(bad: Collection[Connection], wiring: Connections) -> list[Cause]:
     """Every bad link is in one cause. The part that explains the most links takes them first."""
     sharing = grouped((part, link) for link in bad for part in _parts(link, wiring))
     sharing = {part: links for part, links in sharing.items() if len(links) >= _FEWEST[part.kind]}
@@ -39,7 +39,7 @@ def causes_of(bad: Collection[Connection], wiring: Wiring) -> list[Cause]:
     left = dict.fromkeys(bad)
     causes = []
 
-    def rank(parts: list[Part]) -> tuple[int, ...]:
+    def rank(parts: list[Suspect]) -> tuple[int, ...]:
         return -len(sharing[parts[0]]), carried[parts[0]], kinds.index(parts[0].kind)
 
     for parts in sorted(alike.values(), key=rank):
@@ -56,9 +56,9 @@ def _is_to_blame(kind: Kind, bad: int, carried: int) -> bool:
     return bad >= _FEWEST[kind] and (2 * bad > carried or (2 * bad == carried and bad > 2))
 
 
-def _carried(parts: Collection[Part], wiring: Wiring) -> Counter[Part]:
+def _carried(parts: Collection[Suspect], wiring: Connections) -> Counter[Suspect]:
     """How many links pass through each of these parts."""
-    counts: Counter[Part] = Counter()
+    counts: Counter[Suspect] = Counter()
     devices = {part.name for part in parts if part.kind in ("module", "host", "switch")}
     near = {link for device in devices for link in wiring.of_device.get(device, ())}
     counts.update(part for link in near for part in _at_ends(link, wiring))
@@ -67,22 +67,22 @@ def _carried(parts: Collection[Part], wiring: Wiring) -> Counter[Part]:
     return counts
 
 
-def _parts(link: Connection, wiring: Wiring) -> list[Part]:
+def _parts(link: Connection, wiring: Connections) -> list[Suspect]:
     return [*_on_the_way(link, wiring), *_at_ends(link, wiring)]
 
 
-def _at_ends(link: Connection, wiring: Wiring) -> list[Part]:
+def _at_ends(link: Connection, wiring: Connections) -> list[Suspect]:
     parts = []
     for end in link.ends:
-        parts.append(Part("switch" if end.device in wiring.switches else "host", end.device))
+        parts.append(Suspect("switch" if end.device in wiring.switches else "host", end.device))
         if cage := wiring.cage(end):
-            parts.append(Part("module", end.device, cage))
+            parts.append(Suspect("module", end.device, cage))
     return list(dict.fromkeys(parts))
 
 
-def _on_the_way(link: Connection, wiring: Wiring) -> Iterator[Part]:
+def _on_the_way(link: Connection, wiring: Connections) -> Iterator[Suspect]:
     if link.planned and wiring.plan:
         for cable in dict.fromkeys(map(without_leg, link.planned.cables)):
-            yield Part("trunk" if wiring.plan.cables[cable].kind == "trunk" else "cable", cable)
+            yield Suspect("trunk" if wiring.plan.cables[cable].kind == "trunk" else "cable", cable)
         for panel in dict.fromkeys(position.panel for position in link.planned.positions):
-            yield Part("panel", panel)
+            yield Suspect("panel", panel)

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 from ibgen.asbuilt.findings import Finding
-from ibgen.asbuilt.health.readings import Module
-from ibgen.asbuilt.health.wiring import Wiring
+from ibgen.asbuilt.health.readings import SeenModule
+from ibgen.asbuilt.health.wiring import Connections
 from ibgen.diagnostics import quoted, refusal
 from ibgen.field.fitting import Fitter
 from ibgen.inventory.field_cells import is_recordable
@@ -24,7 +24,7 @@ _HEADER = b"cable,part,serial,a_serial,b_serial"
 _PART_LENGTH = 16
 
 
-def wrong_parts(modules: Mapping[PortName, Module], wiring: Wiring) -> Iterator[Finding]:
+def wrong_parts(modules: Mapping[PortName, SeenModule], wiring: Connections) -> Iterator[Finding]:
     """One finding for each part that stands in for another, since that is mostly one delivery."""
     plan = wiring.plan
     if not plan:
@@ -52,7 +52,7 @@ def wrong_parts(modules: Mapping[PortName, Module], wiring: Wiring) -> Iterator[
         yield Finding(kind="wrong-part", cause=cause, fix=fix, places=places, cables=cables, fabric=fabric)
 
 
-def serial_rows(modules: Mapping[PortName, Module], wiring: Wiring) -> list[FieldRow]:
+def serial_rows(modules: Mapping[PortName, SeenModule], wiring: Connections) -> list[FieldRow]:
     """A row for each cable or leg. A fiber has no serial of its own, so it has those of its modules."""
     plan = wiring.plan
     if not plan:
@@ -101,7 +101,9 @@ def refuse_to_replace(path: Path, cables: int) -> None:
         raise refusal(Where(str(path)), "this exists, and is not a list of serials", "Choose another name.")
 
 
-def _fitted(modules: Mapping[PortName, Module], wiring: Wiring) -> Iterator[tuple[PortName, Link, Port, str]]:
+def _fitted(
+    modules: Mapping[PortName, SeenModule], wiring: Connections
+) -> Iterator[tuple[PortName, Link, Port, str]]:
     """Each port with a reading, and the cable in it. A link that is not as planned may be another cable."""
     for connection in wiring.connections:
         link = connection.planned

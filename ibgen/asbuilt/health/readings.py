@@ -54,7 +54,7 @@ class Levels(NamedTuple):
 
 
 @dataclass(slots=True)
-class Module:
+class SeenModule:
     """What sits in a cage. Whatever is not known is empty."""
 
     part: str = ""
@@ -90,7 +90,7 @@ class Reading:
     rises: dict[str, int] | None = None
     symbol_ber: float | None = None
     effective_ber: float | None = None
-    module: Module | None = None
+    module: SeenModule | None = None
     #: Seconds since 1970, or 0.
     time_s: float = 0
 

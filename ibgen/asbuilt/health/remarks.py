@@ -4,9 +4,9 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from ibgen.asbuilt.findings import Finding
 from ibgen.asbuilt.health.readings import CounterFile, Reading
-from ibgen.asbuilt.health.symptoms import Judge
+from ibgen.asbuilt.health.symptoms import CounterJudge
 from ibgen.asbuilt.health.ties import Tied
-from ibgen.asbuilt.health.wiring import Wiring
+from ibgen.asbuilt.health.wiring import Connections
 from ibgen.model.words import counted, listed, natural
 
 _MEANINGS = {
@@ -20,7 +20,9 @@ _MEANINGS = {
 }
 
 
-def coverage(files: Sequence[CounterFile], wiring: Wiring, checked: int, has_baseline: bool) -> Iterator[str]:
+def coverage(
+    files: Sequence[CounterFile], wiring: Connections, checked: int, has_baseline: bool
+) -> Iterator[str]:
     links = len(wiring.connections)
     if checked and not has_baseline:
         yield "Counts are totals since the counters were cleared. `--since` tells old errors from new."
@@ -35,7 +37,7 @@ def coverage(files: Sequence[CounterFile], wiring: Wiring, checked: int, has_bas
         )
 
 
-def left_out(strangers: Mapping[Tied, Reading], idle: Judge, wiring: Wiring) -> Iterator[str]:
+def left_out(strangers: Mapping[Tied, Reading], idle: CounterJudge, wiring: Connections) -> Iterator[str]:
     if strangers:
         devices = dict.fromkeys(port.end.device for port in strangers)
         yield (
@@ -47,7 +49,7 @@ def left_out(strangers: Mapping[Tied, Reading], idle: Judge, wiring: Wiring) -> 
         yield f"There are errors on {counted(len(ends), 'port')} without a link: {places}."
 
 
-def no_faults(judge: Judge, restarted: Sequence[str], wiring: Wiring) -> Iterator[str]:
+def no_faults(judge: CounterJudge, restarted: Sequence[str], wiring: Connections) -> Iterator[str]:
     if restarted:
         names = listed(sorted(restarted, key=natural), 4)
         yield f"A restart, not a bad cable: the links of {names} went down together."
@@ -71,7 +73,7 @@ def no_faults(judge: Judge, restarted: Sequence[str], wiring: Wiring) -> Iterato
         yield f"The earlier files lack {counted(unknown, 'counter')}; there the total was judged."
 
 
-def assumed_places(findings: Sequence[Finding], wiring: Wiring) -> Iterator[str]:
+def assumed_places(findings: Sequence[Finding], wiring: Connections) -> Iterator[str]:
     racks = {place.rack for finding in findings for place in finding.places if place.rack}
     if wiring.plan and any(wiring.plan.racks[rack].assumed for rack in racks):
         yield "Where the inventory names no rack or unit, findings give the ones that ibgen assumed."

@@ -3,11 +3,11 @@
 from collections import Counter
 from collections.abc import Container
 
-from ibgen.asbuilt.health.symptoms import Judge
-from ibgen.asbuilt.health.wiring import Connection, Wiring
+from ibgen.asbuilt.health.symptoms import CounterJudge
+from ibgen.asbuilt.health.wiring import Connection, Connections
 
 
-def judge_drops(judge: Judge, wiring: Wiring, counted: Container[Connection]) -> list[str]:
+def judge_drops(judge: CounterJudge, wiring: Connections, counted: Container[Connection]) -> list[str]:
     """Weigh the drops that no restart explains, and return the devices that restarted.
 
     `counted` holds the links whose drops are known, even where there are none.

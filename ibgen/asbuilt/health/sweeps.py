@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from dataclasses import dataclass, field
 
-from ibgen.asbuilt.health.wiring import Connection, Wiring
+from ibgen.asbuilt.health.wiring import Connection, Connections
 from ibgen.model.wiring import PortName
 
 
@@ -13,7 +13,7 @@ class Swept:
     #: One end shows whether a link went down, but not the errors that the other receives.
     one_end: set[Connection] = field(default_factory=set)
 
-    def add(self, nodes: int, listed: Collection[PortName], wiring: Wiring) -> None:
+    def add(self, nodes: int, listed: Collection[PortName], wiring: Connections) -> None:
         links = {wiring.at.get(end) for end in listed}
         found = [subnet for subnet in wiring.subnets if not subnet.isdisjoint(links)] or wiring.subnets
         sizes = [wiring.nodes_in(subnet) for subnet in found]
@@ -27,7 +27,7 @@ class Swept:
             self._add_one_kind(nodes, listed, set[Connection]().union(*found), wiring)
 
     def _add_one_kind(
-        self, nodes: int, listed: Collection[PortName], links: set[Connection], wiring: Wiring
+        self, nodes: int, listed: Collection[PortName], links: set[Connection], wiring: Connections
     ) -> None:
         """`--switch` sweeps the switches alone, and `--ca` the adapters."""
         ends = {end for link in links for end in link.ends}

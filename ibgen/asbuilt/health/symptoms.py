@@ -12,8 +12,8 @@ from ibgen.asbuilt.health.readings import (
     SYMBOL_ERRORS,
     TRAFFIC,
     Levels,
-    Module,
     Reading,
+    SeenModule,
     is_saturated,
 )
 from ibgen.asbuilt.health.ties import Tied
@@ -66,7 +66,7 @@ class Baseline:
 
 
 @dataclass
-class Judge:
+class CounterJudge:
     limits: Limits
     baseline: Baseline | None
     symptoms: dict[Connection, list[Symptom]] = field(default_factory=dict)
@@ -147,7 +147,7 @@ class Judge:
             text = f"{title} is {rate:.2g} (limit {limit:g})"
             self.add(link, Symptom(end, "errors", text, rate / max(limit, 1e-18)))
 
-    def light(self, link: Connection, modules: Mapping[PortName, Module]) -> None:
+    def light(self, link: Connection, modules: Mapping[PortName, SeenModule]) -> None:
         lanes = planned_rate(link.planned.speed).lanes if link.planned else link.rate.lanes
         for end, far in zip(link.ends, reversed(link.ends), strict=True):
             if module := modules.get(end):

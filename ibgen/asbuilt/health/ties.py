@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from ibgen.asbuilt.health.lids import guids_by_lid
 from ibgen.asbuilt.health.readings import Command, CounterFile, Reading
-from ibgen.asbuilt.health.wiring import Wiring
+from ibgen.asbuilt.health.wiring import Connections
 from ibgen.asbuilt.names import adapter_naming, chip_name, is_internal, short_name, switch_naming
 from ibgen.asbuilt.sources import Source
 from ibgen.asbuilt.survey import Unit
@@ -31,7 +31,7 @@ class Tied(NamedTuple):
 
 
 class Ties:
-    def __init__(self, wiring: Wiring, dumps: Sequence[Source], host: str, port: str) -> None:
+    def __init__(self, wiring: Connections, dumps: Sequence[Source], host: str, port: str) -> None:
         """`host` and `port` are what the user says of mlxlink output that names neither."""
         self._wiring, self._dumps, self._host, self._port = wiring, dumps, host, port
         #: A switch's name, and its plane, by node GUID.

@@ -29,7 +29,7 @@ class Connection:
     planned: Link | None = None
 
 
-class Wiring:
+class Connections:
     def __init__(self, survey: Survey, plan: Plan | None = None, guids: GuidTable | None = None) -> None:
         """`guids` are the ones on record, and those that `verify` learned."""
         self.survey, self.plan = survey, plan

@@ -12,7 +12,7 @@ from ibgen.asbuilt.verify.adapters import host_index
 from ibgen.asbuilt.verify.expected import Expected
 from ibgen.asbuilt.verify.gpus import check_gpus
 from ibgen.asbuilt.verify.wiring import cable_words
-from ibgen.diagnostics import Problems, quoted, suggest
+from ibgen.diagnostics import Problems, quoted, suggest_later
 from ibgen.model.grouping import grouped
 from ibgen.model.hardware import HostPort
 from ibgen.model.wiring import Link, PortName
@@ -41,10 +41,11 @@ def owners(
         if len(hosts) == 1:
             found.append((hosts.pop(), report))
         elif said:
-            hint = suggest(said, expected.plan.hosts)
+            pattern = "{}"
             if report.from_prompt and said != given:
-                hint = f"{hint} If the prompt is a container's, give `--host NAME`.".strip()
-            problems.add(report.where, f"the plan has no host {quoted(said)}", hint)
+                pattern += " If the prompt is a container's, give `--host NAME`."
+            typo = suggest_later(said, expected.plan.hosts, pattern)
+            problems.add(report.where, f"the plan has no host {quoted(said)}", typo)
         else:
             hint = "Give `--host NAME`, or name the file after its host, as in `dgx01.ibstat`."
             problems.add(report.where, f"nothing tells which host this {report.form} output is from", hint)

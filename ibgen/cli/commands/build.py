@@ -11,7 +11,7 @@ from ibgen.model.words import counted
 from ibgen.outputs import is_selected, select_files
 from ibgen.reading.text import recording_reads
 from ibgen.rendering.folder import Changes, beside, check_folder, write_folder
-from ibgen.rendering.memo import Memo, fingerprint, is_untouched, recall, remember
+from ibgen.rendering.memo import BuildMemo, fingerprint, is_untouched, recall, remember
 from ibgen.rendering.spool import spooled
 
 _SHOWN = 20
@@ -47,7 +47,7 @@ def command(inventory: Path, output: Path | None, only: tuple[str, ...], check: 
             count = len(files)
             # A template that was edited during the build leaves it open which version the pack has.
             if key and not check and key == fingerprint(read, plan.stamp, plan.templates):
-                remember(folder, Memo(key, files.digests()))
+                remember(folder, BuildMemo(key, files.digests()))
     if check:
         _report_check(folder, changes)
     else:

@@ -59,7 +59,7 @@ class _Kind:
         self.pattern = re.compile(" ".join(f"({pattern})" for pattern in self.words.values()))
 
 
-class Record(NamedTuple):
+class LockRecord(NamedTuple):
     field: str
     key: Any
     value: Any
@@ -262,18 +262,18 @@ def rack_text(rack: str) -> str:
     return rack.replace(" ", "%20")
 
 
-def read_record(line: str) -> Record:
+def read_record(line: str) -> LockRecord:
     """The record on one line, or BadRecordError."""
     words = line.split(" ", 2)
     kind = _KINDS.get(words[1]) if len(words) > 1 else None
     if match := kind and kind.pattern.fullmatch(line):
         assert kind is not None
         rack, _, *rest = match.groups()
-        return Record(kind.field, *kind.read(unquote(rack), *rest))
+        return LockRecord(kind.field, *kind.read(unquote(rack), *rest))
     return _read_loosely(line)
 
 
-def _read_loosely(line: str) -> Record:
+def _read_loosely(line: str) -> LockRecord:
     """Read a line whose spacing an editor changed, or say which word is wrong."""
     words = line.split()
     if len(words) < 2 or words[1] not in _KINDS:
@@ -287,7 +287,7 @@ def _read_loosely(line: str) -> Record:
     for word, (meaning, pattern) in zip(words, kind.words.items(), strict=True):
         if not re.fullmatch(pattern, word):
             raise BadRecordError(f"{quoted(word)} cannot be the {meaning.replace('_', ' ')} of `{name}`")
-    return Record(kind.field, *kind.read(unquote(words[0]), *words[2:]))
+    return LockRecord(kind.field, *kind.read(unquote(words[0]), *words[2:]))
 
 
 def _word(text: str) -> str:

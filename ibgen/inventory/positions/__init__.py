@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from ibgen.diagnostics import InputError, Problems, quoted, refusal
-from ibgen.inventory.positions.lists import Entry, read_entries
+from ibgen.inventory.positions.lists import ListEntry, read_entries
 from ibgen.inventory.racks import check_rack_name
 from ibgen.inventory.spec import HostSpec, Override, PositionRow
 from ibgen.model.kinds import Face
@@ -29,13 +29,13 @@ def read_positions(
     value: Value, folder: Path, problems: Problems, notices: list[Notice]
 ) -> tuple[list[PositionRow], dict[str, dict[str, Any]]]:
     """The rows of the devices, and for each rack that a list of racks has, its fields of `RackSize`."""
-    entries: list[Entry] = []
+    entries: list[ListEntry] = []
     for item in value.each():
         with problems.collect():
             entries += read_entries(folder / item.data, item.where, notices)
     heights = {entry["name"]: entry["units"] for entry in entries if entry.kind == "device-types"}
     rows, racks = [], {}
-    homes: dict[str, Entry] = {}
+    homes: dict[str, ListEntry] = {}
     for entry in entries:
         with problems.collect():
             if entry.kind == "racks":
@@ -89,11 +89,11 @@ def with_rows(
     return changed
 
 
-def _bad(entry: Entry, column: str, what: str, hint: str) -> InputError:
+def _bad(entry: ListEntry, column: str, what: str, hint: str) -> InputError:
     return refusal(entry.where, f"{entry.cell(column)}: {quoted(entry[column])} is no {what}", hint)
 
 
-def _rack_name(entry: Entry, column: str, homes: dict[str, Entry]) -> str:
+def _rack_name(entry: ListEntry, column: str, homes: dict[str, ListEntry]) -> str:
     name = " ".join(entry[column].split())
     if not name:
         raise refusal(entry.where, f"{entry.cell(column)}: the rack is missing", "Give it on every row.")
@@ -108,7 +108,9 @@ def _rack_name(entry: Entry, column: str, homes: dict[str, Entry]) -> str:
     return check_rack_name(name, entry.where, entry.cell(column))
 
 
-def _quantity(entry: Entry, column: str, units: Mapping[str, float], what: str, example: str) -> float | None:
+def _quantity(
+    entry: ListEntry, column: str, units: Mapping[str, float], what: str, example: str
+) -> float | None:
     if not entry[column]:
         return None
     match = _QUANTITY.fullmatch(entry[column])
@@ -117,7 +119,7 @@ def _quantity(entry: Entry, column: str, units: Mapping[str, float], what: str, 
     return round(float(match[1].replace(",", ".")) * units[match[2].lower()], 4)
 
 
-def _rack(entry: Entry) -> dict[str, Any]:
+def _rack(entry: ListEntry) -> dict[str, Any]:
     units = _quantity(entry, "units", _HEIGHTS, "height", "48")
     if units is not None and not (units.is_integer() and 0 < units <= _MOST_UNITS):
         raise _bad(entry, "units", "rack's height", f"It is a whole number up to {_MOST_UNITS}.")
@@ -132,7 +134,7 @@ def _rack(entry: Entry) -> dict[str, Any]:
     return {key: found for key, found in keys.items() if found}
 
 
-def _row(entry: Entry, rack: str, heights: Mapping[str, str]) -> PositionRow:
+def _row(entry: ListEntry, rack: str, heights: Mapping[str, str]) -> PositionRow:
     if not entry["units"] and entry["type"] in heights:
         entry = replace(entry, values={**entry.values, "units": heights[entry["type"]]})
     units = _quantity(entry, "units", _HEIGHTS, "height", "2")

@@ -69,7 +69,7 @@ _PATHS: Mapping[str, Mapping[str, str]] = {
 
 
 @dataclass(frozen=True)
-class Entry:
+class ListEntry:
     """A row or an object. Every value is text, and is empty where there is none."""
 
     kind: str
@@ -83,7 +83,7 @@ class Entry:
         return self.values.get(field, "")
 
 
-def read_entries(path: Path, named_at: Where, notices: list[Notice]) -> list[Entry]:
+def read_entries(path: Path, named_at: Where, notices: list[Notice]) -> list[ListEntry]:
     data = read_bytes(path, named_at=named_at)
     if not is_workbook(data) and (text := decode(data, str(path)).strip()).startswith(("{", "[")):
         return _from_json(text, Where(str(path)))
@@ -94,7 +94,7 @@ def read_entries(path: Path, named_at: Where, notices: list[Notice]) -> list[Ent
     return entries
 
 
-def _from_rows(rows: list[Row], notices: list[Notice]) -> Iterator[Entry]:
+def _from_rows(rows: list[Row], notices: list[Notice]) -> Iterator[ListEntry]:
     """Each tab has its own titles. Rows above them are passed over."""
     kind, sheet, from_netbox = "", None, False
     columns: dict[str, int] = {}
@@ -125,7 +125,7 @@ def _from_rows(rows: list[Row], notices: list[Notice]) -> Iterator[Entry]:
             values = {field: printable(row.cell(column), " ") for field, column in columns.items()}
             if in_kw and values["power_w"][-1:].isdigit():
                 values["power_w"] += " kW"
-            yield Entry(kind, values, from_netbox, row.where, cell)
+            yield ListEntry(kind, values, from_netbox, row.where, cell)
     for name, where in unread.items():
         message = f"the tab {quoted(name)} is not read, since it has no row of known titles"
         hint = "If it says what stands in racks, head its columns device, rack and u."
@@ -158,7 +158,7 @@ def _cell(row: Row, columns: Mapping[str, int], field: str) -> str:
     return f"cell {row.cell_name(columns.get(field, columns['name']))}"
 
 
-def _from_json(text: str, where: Where) -> list[Entry]:
+def _from_json(text: str, where: Where) -> list[ListEntry]:
     try:
         page = json.loads(text)
     except (json.JSONDecodeError, RecursionError) as error:
@@ -183,7 +183,7 @@ def _from_json(text: str, where: Where) -> list[Entry]:
         for field, paths in _PATHS[kind].items():
             parts = [_at(item, path) for path in paths.split()]
             values[field] = " ".join(parts) if all(parts) else ""
-        entries.append(Entry(kind, values, True, where, partial(_member, kind, _at(item, "id"))))
+        entries.append(ListEntry(kind, values, True, where, partial(_member, kind, _at(item, "id"))))
     return entries
 
 

@@ -11,7 +11,7 @@ from ibgen.model.words import listed
 from ibgen.outputs._marks import marked_sheet
 from ibgen.outputs.cabling.pulling import SIGNATURES
 from ibgen.outputs.cabling.pulls import numbered_looms
-from ibgen.rendering.workbook import BOLD, CENTERED, WRAPPED, Cell, Column, Row, Sheet
+from ibgen.rendering.workbook import BOLD, CENTERED, WRAPPED, Cell, Column, Sheet, StyledRow
 from ibgen.rendering.workbook.fit import needed_height_pt
 
 _PROSE_WIDTH = 24
@@ -48,11 +48,15 @@ def _stock_columns(advice: str, *more: Column) -> list[Column]:
     ]
 
 
-def _stock_row(plan: Plan, cells: Iterable[Cell], cables: Sequence[Cable], advice: str, *more: Cell) -> Row:
+def _stock_row(
+    plan: Plan, cells: Iterable[Cell], cables: Sequence[Cable], advice: str, *more: Cell
+) -> StyledRow:
     stock = _stock(plan, cables)
     wrapped = ((stock, _STOCK.wrap_at), (advice, _PROSE_WIDTH))
     height_pt = max(_SIGNING_PT, *(needed_height_pt(text, WRAPPED, width) for text, width in wrapped))
-    return Row([*cells, len(cables), stock, advice, *more, *[""] * len(SIGNATURES)], height_pt=height_pt)
+    return StyledRow(
+        [*cells, len(cables), stock, advice, *more, *[""] * len(SIGNATURES)], height_pt=height_pt
+    )
 
 
 def _stock(plan: Plan, cables: Iterable[Cable]) -> str:

@@ -12,7 +12,7 @@ from ibgen.model.words import counted, figure
 from ibgen.outputs._marks import marked_sheet, page_room_pt
 from ibgen.outputs._racks import other_equipment
 from ibgen.reading.hostrange import fold
-from ibgen.rendering.workbook import HEADER, Cell, Column, Row, Sheet, Style, Styled
+from ibgen.rendering.workbook import HEADER, Cell, Column, Sheet, Style, Styled, StyledRow
 from ibgen.rendering.workbook.fit import needed_height_pt
 
 ROLE_FILLS: Mapping[str, str] = {
@@ -70,7 +70,7 @@ def _note(plan: Plan, racks: Sequence[str]) -> str:
     return " ".join(sentences)
 
 
-def _pages(plan: Plan, racks: Sequence[str], across: int, width: float) -> Iterator[Row]:
+def _pages(plan: Plan, racks: Sequence[str], across: int, width: float) -> Iterator[StyledRow]:
     boxes = _boxes(plan)
     room_pt = page_room_pt(plan, _RACK_HEIGHT_PT)
     unseen = {}
@@ -82,22 +82,22 @@ def _pages(plan: Plan, racks: Sequence[str], across: int, width: float) -> Itera
         for start in range(0, len(row), across):
             page = row[start : start + across]
             heads = [cell for rack in page for cell in (_head(plan, rack), None)]
-            yield Row(heads[:-1], height_pt=28, new_page=True)
+            yield StyledRow(heads[:-1], height_pt=28, new_page=True)
             feet = [unseen.get(rack.name, "") for rack in page]
             foot_pt = max((needed_height_pt(foot, _UNSEEN, width) for foot in feet if foot), default=0)
             yield from _units([_stack(rack, boxes[rack.name]) for rack in page], room_pt - foot_pt)
             if foot_pt:
                 cells = [cell for foot in feet for cell in (Styled(foot, _UNSEEN, 2), None)]
-                yield Row(cells[:-1], height_pt=foot_pt)
+                yield StyledRow(cells[:-1], height_pt=foot_pt)
 
 
-def _units(stacks: Sequence[list[tuple[Cell, Cell]]], room_pt: float) -> Iterator[Row]:
+def _units(stacks: Sequence[list[tuple[Cell, Cell]]], room_pt: float) -> Iterator[StyledRow]:
     """Racks of different heights stand on one floor."""
     units = max(map(len, stacks))
     height_pt = max(9.75, min(15, room_pt / units // 0.75 * 0.75))
     for level in range(units, 0, -1):
         pairs = (stack[-level] if level <= len(stack) else (None, None) for stack in stacks)
-        yield Row([cell for pair in pairs for cell in (*pair, None)][:-1], height_pt=height_pt)
+        yield StyledRow([cell for pair in pairs for cell in (*pair, None)][:-1], height_pt=height_pt)
 
 
 def _boxes(plan: Plan) -> dict[str, list[_Box]]:

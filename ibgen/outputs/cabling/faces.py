@@ -27,7 +27,7 @@ from ibgen.outputs.cabling.occupancy import (
     panel_sides,
     spare_leg_sockets,
 )
-from ibgen.rendering.workbook import HEADING, PAGE_WIDTH, Column, Row, Sheet, Style, Styled
+from ibgen.rendering.workbook import HEADING, PAGE_WIDTH, Column, Sheet, Style, Styled, StyledRow
 from ibgen.rendering.workbook.fit import tallest_pt
 
 _PORT = Style(size_pt=8, align="center", top=True, wrap=True)
@@ -75,7 +75,7 @@ class _Face(NamedTuple):
 
     title: str
     #: The rows that show each row of cages or positions.
-    bands: list[list[Row]]
+    bands: list[list[StyledRow]]
     #: The height of what should follow on the same page.
     followed_pt: float = 0
 
@@ -278,17 +278,17 @@ def _parts(title: str, bands: Sequence[_Band], across: int, width: float) -> lis
         drawn = []
         for strip, *rows in ([row[start : start + across] for row in band] for band in bands):
             if any(strip):
-                drawn.append([Row(strip, height_pt=_STRIP_PT), *(_fitted(row, width) for row in rows)])
+                drawn.append([StyledRow(strip, height_pt=_STRIP_PT), *(_fitted(row, width) for row in rows)])
         faces.append(_Face(title + name, drawn))
     return faces
 
 
-def _fitted(cells: Sequence[Styled | None], width: float) -> Row:
+def _fitted(cells: Sequence[Styled | None], width: float) -> StyledRow:
     """A row as high as its longest cell."""
     if width >= _ROOMY:
         cells = [cell and Styled(cell.value, _larger(cell.style), down=cell.down) for cell in cells]
     texts = [str(cell.value) for cell in cells if cell]
-    return Row(cells, height_pt=tallest_pt(texts, _larger(_PORT) if width >= _ROOMY else _PORT, width))
+    return StyledRow(cells, height_pt=tallest_pt(texts, _larger(_PORT) if width >= _ROOMY else _PORT, width))
 
 
 @cache
@@ -305,7 +305,7 @@ def _together(sides: Sequence[Sequence[_Face]], room_pt: float) -> Iterator[_Fac
         yield from others
 
 
-def _paged(faces: Iterable[_Face], across: int, room_pt: float) -> Iterator[Row]:
+def _paged(faces: Iterable[_Face], across: int, room_pt: float) -> Iterator[StyledRow]:
     """Start a new page wherever a face would be cut. One taller than a page is cut between its bands."""
     used_pt = 0.0
     for face in faces:
@@ -315,7 +315,7 @@ def _paged(faces: Iterable[_Face], across: int, room_pt: float) -> Iterator[Row]
             turn = used_pt + wanted_pt > room_pt
             if turn or not index:
                 heading = Styled(face.title + " (continued)" * bool(index), _HEADING, across)
-                yield Row([heading], height_pt=_HEADING_PT, new_page=turn)
+                yield StyledRow([heading], height_pt=_HEADING_PT, new_page=turn)
                 used_pt = _HEADING_PT + (0 if turn else used_pt)
             used_pt += band_pt
             yield from band

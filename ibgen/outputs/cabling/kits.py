@@ -25,9 +25,9 @@ from ibgen.rendering.workbook import (
     WRAPPED,
     Cell,
     Column,
-    Row,
     Sheet,
     Styled,
+    StyledRow,
     workbook_bytes,
 )
 from ibgen.rendering.workbook.fit import needed_height_pt
@@ -65,8 +65,8 @@ def kit_index_sheet(plan: Plan) -> Sheet:
         for part, count in parts.items():
             kinds[plan.parts[part].kind] += count
         total += kinds
-        rows.append(Row([name, *(kinds[kind] for kind in PART_KINDS), "", ""], height_pt=20))
-    rows.append(Row(["Total", *(total[kind] for kind in PART_KINDS), "", ""], bold=True, height_pt=20))
+        rows.append(StyledRow([name, *(kinds[kind] for kind in PART_KINDS), "", ""], height_pt=20))
+    rows.append(StyledRow(["Total", *(total[kind] for kind in PART_KINDS), "", ""], bold=True, height_pt=20))
     note = (
         "Each part is in one kit, so the total is the order's. ibgen kit writes each kit's lists and labels."
     )
@@ -145,10 +145,10 @@ def _receiving_sheet(plan: Plan, parts: Mapping[str, int], title: str, note: str
             text += f"\nAlso sold as {line.ordering_number}."
         cells: list[Cell] = [line.number, line.planned.kind, text, line.required, "", "", "", ""]
         height_pt = max(_WRITING_PT, needed_height_pt(text, WRAPPED, _DESCRIPTION_WIDTH))
-        rows.append(Row(cells, height_pt=height_pt))
-    signing = [Row([Styled("Sign-off", HEADING, len(columns))], height_pt=28)]
+        rows.append(StyledRow(cells, height_pt=height_pt))
+    signing = [StyledRow([Styled("Sign-off", HEADING, len(columns))], height_pt=28)]
     for role in ("Packed by", "Received by"):
         boxes = [Styled(role, across=2), Styled("", across=2), Styled("Date"), Styled("", across=3)]
-        signing.append(Row(boxes, height_pt=_WRITING_PT))
+        signing.append(StyledRow(boxes, height_pt=_WRITING_PT))
     sheet = marked_sheet(plan, "Receiving", columns, [*rows, *signing], title=title, notes=[note])
     return replace(sheet, filters=False)

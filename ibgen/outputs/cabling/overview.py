@@ -25,9 +25,9 @@ from ibgen.rendering.workbook import (
     WRAPPED,
     Cell,
     Column,
-    Row,
     Sheet,
     Styled,
+    StyledRow,
 )
 
 _COLUMNS = (
@@ -57,14 +57,16 @@ def overview_sheet(plan: Plan, title: str, cables: Sequence[Cable], tabs: Mappin
     rows.append(_heading("Tabs"))
     for name, purpose in tabs.items():
         link = Styled(name, LINK._replace(border=False, shrink=True), link=name)
-        rows.append(Row([link, Styled(purpose, PROSE, len(_COLUMNS) - 1)]))
+        rows.append(StyledRow([link, Styled(purpose, PROSE, len(_COLUMNS) - 1)]))
     rows += _section("The four boxes on each row", _STEPS)
     rows += _section("Reporting back", [_RECORDING])
     rows += _section("Assumed", plan.assumptions)
     rows += _section("Warnings", [notice.message for notice in plan.warnings if not notice.waived])
     rows.append(_heading("Sign-off"))
     for role in ("Installed by", "Checked by", "Accepted by"):
-        rows.append(Row([role, Styled("", across=4), Styled("Date"), Styled("", across=2)], height_pt=26))
+        rows.append(
+            StyledRow([role, Styled("", across=4), Styled("Date"), Styled("", across=2)], height_pt=26)
+        )
     return marked_sheet(plan, "Overview", _COLUMNS, rows, title=title, landscape=False)
 
 
@@ -82,7 +84,7 @@ def rack_index_sheet(plan: Plan, by_rack: Mapping[str, Sequence[Pull]]) -> Sheet
         figures = (boxes[rack], len(cables) - leaving, leaving, bundles)
         link = Styled(rack, LINK._replace(shrink=len(rack) > 7), link=f"Rack {rack}")
         hall = [plan.racks[rack].hall] if halls else []
-        rows.append(Row([link, *hall, *figures, *[""] * len(SIGNATURES)], height_pt=20))
+        rows.append(StyledRow([link, *hall, *figures, *[""] * len(SIGNATURES)], height_pt=20))
     return marked_sheet(plan, "Racks", columns, rows, landscape=False)
 
 
@@ -109,20 +111,22 @@ def parts_sheet(
     return replace(marked_sheet(plan, "Parts", columns, rows, title=title, notes=[note]), frozen_columns=1)
 
 
-def _cable_counts(plan: Plan, cables: Iterable[Cable]) -> Iterator[Row]:
+def _cable_counts(plan: Plan, cables: Iterable[Cable]) -> Iterator[StyledRow]:
     fabrics = list(plan.fabrics)
     groups = grouped(((c.fabric, c.tier, c.kind, c.medium), c.length_m) for c in cables)
-    yield Row([Styled(title.format(plan.sheets.length_unit), HEADER) for title in _TITLES], height_pt=28)
+    yield StyledRow(
+        [Styled(title.format(plan.sheets.length_unit), HEADER) for title in _TITLES], height_pt=28
+    )
     for key in sorted(groups, key=lambda key: (fabrics.index(key[0]), TIERS.index(key[1]), key)):
         lengths_m = groups[key]
         spans = (min(lengths_m), max(lengths_m), sum(lengths_m))
-        yield Row([*key, len(lengths_m), *(plan.sheets.length(length_m) or "" for length_m in spans)])
+        yield StyledRow([*key, len(lengths_m), *(plan.sheets.length(length_m) or "" for length_m in spans)])
 
 
-def _heading(text: str) -> Row:
-    return Row([Styled(text, HEADING, len(_COLUMNS))], height_pt=28)
+def _heading(text: str) -> StyledRow:
+    return StyledRow([Styled(text, HEADING, len(_COLUMNS))], height_pt=28)
 
 
-def _section(heading: str, lines: Sequence[str]) -> list[Row]:
-    rows = [Row([Styled(line.replace("`", ""), PROSE, len(_COLUMNS))]) for line in lines]
+def _section(heading: str, lines: Sequence[str]) -> list[StyledRow]:
+    rows = [StyledRow([Styled(line.replace("`", ""), PROSE, len(_COLUMNS))]) for line in lines]
     return [_heading(heading), *rows] if rows else []

@@ -16,10 +16,10 @@ from ibgen.rendering.workbook import (
     WRAPPED,
     Cell,
     Column,
-    Row,
     Sheet,
     Style,
     Styled,
+    StyledRow,
 )
 
 _FREE = "F2F2F2"
@@ -85,7 +85,7 @@ def path_sheet(plan: Plan, links: Sequence[Link]) -> Sheet:
     return marked_sheet(plan, "Paths", columns, rows, title="Paths through panels", notes=notes)
 
 
-def _position_rows(plan: Plan, sides: Mapping[str, Sequence[Sides]]) -> Iterator[Row]:
+def _position_rows(plan: Plan, sides: Mapping[str, Sequence[Sides]]) -> Iterator[StyledRow]:
     for name, positions in sides.items():
         panel = plan.panels[name]
         for number, position in enumerate(positions, 1):
@@ -100,7 +100,7 @@ def _position_rows(plan: Plan, sides: Mapping[str, Sequence[Sides]]) -> Iterator
                 cells += [with_number(plan, cable), connector, far.device, far.rack, far.u, port]
             else:
                 cells += [""] * 6
-            yield Row(cells, fill="" if position.front else _FREE)
+            yield StyledRow(cells, fill="" if position.front else _FREE)
 
 
 def _with_slot(plan: Plan, device: str, text: str) -> str:

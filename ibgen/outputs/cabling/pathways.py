@@ -6,7 +6,7 @@ from ibgen.model.paper import SheetSettings
 from ibgen.model.plan import Plan
 from ibgen.model.words import counted
 from ibgen.outputs._marks import marked_sheet
-from ibgen.rendering.workbook import BOLD, COUNT, NUMBER, Cell, Column, Row, Sheet
+from ibgen.rendering.workbook import BOLD, COUNT, NUMBER, Cell, Column, Sheet, StyledRow
 
 _PERCENT = NUMBER._replace(number_format="0.0%")
 _TENTHS = NUMBER._replace(number_format="#,##0.0")
@@ -38,7 +38,7 @@ def pathway_sheet(plan: Plan) -> Sheet:
     return marked_sheet(plan, "Pathways", columns, rows, title="Trays, ducts and rack entries", notes=notes)
 
 
-def _row(section: Section, halls: bool, settings: SheetSettings) -> Row:
+def _row(section: Section, halls: bool, settings: SheetSettings) -> StyledRow:
     limit = section.size.load_kg_per_m
     faults = []
     if (section.fill or 0) > MOST_FILL:
@@ -56,4 +56,4 @@ def _row(section: Section, halls: bool, settings: SheetSettings) -> Row:
         *("" if value is None else round(value, 4) for value in figures),
         ", ".join([*faults, "route assumed"] if section.assumed else faults),
     ]
-    return Row(cells, fill=_OVER if faults else "")
+    return StyledRow(cells, fill=_OVER if faults else "")

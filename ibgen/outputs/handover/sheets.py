@@ -25,9 +25,9 @@ from ibgen.rendering.workbook import (
     WRAPPED,
     Cell,
     Column,
-    Row,
     Sheet,
     Styled,
+    StyledRow,
 )
 
 _WIDTHS = (17, 11, 11, 22, 22, 13)
@@ -77,13 +77,13 @@ def handover_sheets(plan: Plan) -> list[Sheet]:
     rows = [*_standing(plan, len(faults)), _heading("What follows")]
     for name, text in contents.items():
         title = Styled(name, LINK, link=name) if name in tabs else Styled(name, BOLD)
-        rows.append(Row([title, Styled(text, WRAPPED, len(_WIDTHS) - 1)], height_pt=18))
+        rows.append(StyledRow([title, Styled(text, WRAPPED, len(_WIDTHS) - 1)], height_pt=18))
     columns = [Column(width=width) for width in _WIDTHS]
     rows += _sign_off()
     return [marked_sheet(plan, "Sign-off", columns, rows, title="Hand-over", landscape=False), *sheets]
 
 
-def _standing(plan: Plan, faults: int) -> Iterator[Row]:
+def _standing(plan: Plan, faults: int) -> Iterator[StyledRow]:
     total = state_counts(plan)
     untested = total.cables - total.states["tested"]
     lacks = [f"{untested:,} of {counted(total.cables, 'cable')} not tested"] if untested else []
@@ -97,13 +97,13 @@ def _standing(plan: Plan, faults: int) -> Iterator[Row]:
     issue = "a draft" if plan.draft else f"issue {plan.stamp}"
     yield _prose(f"This is the field record, against {issue} of the plan.{last}")
     titles = [Styled(title, HEADER) for title in ("State", "Cables", "Percent")]
-    yield Row([*titles, Styled("Meaning", HEADER, 3)], height_pt=18)
+    yield StyledRow([*titles, Styled("Meaning", HEADER, 3)], height_pt=18)
     for state in STATES:
         figures = (Styled(total.states[state], COUNT), Styled(total.share(state), _PERCENT))
-        yield Row([state, *figures, Styled(_MEANINGS[state], WRAPPED, 3)], height_pt=18)
+        yield StyledRow([state, *figures, Styled(_MEANINGS[state], WRAPPED, 3)], height_pt=18)
 
 
-def _sign_off() -> Iterator[Row]:
+def _sign_off() -> Iterator[StyledRow]:
     yield _heading("Sign-off")
     for choice in (
         "Accepted",
@@ -111,19 +111,19 @@ def _sign_off() -> Iterator[Row]:
         "Not accepted",
     ):
         yield _prose(f"{TICK_BOX}  {choice}")
-    yield Row([Styled("Remarks", WRAPPED._replace(top=True)), Styled("", across=5)], height_pt=60)
+    yield StyledRow([Styled("Remarks", WRAPPED._replace(top=True)), Styled("", across=5)], height_pt=60)
     titles = [Styled(title, HEADER) for title in ("Company", "Signature", "Date")]
-    yield Row([Styled("", HEADER), Styled("Name", HEADER, 2), *titles], height_pt=18)
+    yield StyledRow([Styled("", HEADER), Styled("Name", HEADER, 2), *titles], height_pt=18)
     for role in ("Installed by", "Checked by", "Accepted by"):
-        yield Row([role, Styled("", across=2), "", "", ""], height_pt=34)
+        yield StyledRow([role, Styled("", across=2), "", "", ""], height_pt=34)
 
 
-def _heading(text: str) -> Row:
-    return Row([Styled(text, HEADING, len(_WIDTHS))], height_pt=30)
+def _heading(text: str) -> StyledRow:
+    return StyledRow([Styled(text, HEADING, len(_WIDTHS))], height_pt=30)
 
 
-def _prose(text: str) -> Row:
-    return Row([Styled(text, PROSE, len(_WIDTHS))], height_pt=20)
+def _prose(text: str) -> StyledRow:
+    return StyledRow([Styled(text, PROSE, len(_WIDTHS))], height_pt=20)
 
 
 def _id_columns(plan: Plan) -> list[Column]:
@@ -203,7 +203,7 @@ def _rack_sheet(plan: Plan) -> Sheet:
         Column("Failed", 14, COUNT),
     ]
     rows = (
-        Row(
+        StyledRow(
             [rack, counts.cables, *map(counts.percent, STEPS), counts.states["failed"]],
             _OPEN if counts.states["tested"] < counts.cables else "",
         )
@@ -229,7 +229,7 @@ def _built_sheet(plan: Plan) -> Sheet:
     columns += [Column("Part"), Column(f"Length ({plan.sheets.length_unit})", 7, CENTERED)]
     columns += [Column("State"), *(optional[name] for name in given)]
 
-    def rows() -> Iterator[Row]:
+    def rows() -> Iterator[StyledRow]:
         for leg in tables.built_legs(plan):
             shown = leg._replace(date=leg.date[:10])
             cells = _id_cells(plan, leg_name(leg.cable, leg.leg or 0), leg.number)
@@ -238,7 +238,7 @@ def _built_sheet(plan: Plan) -> Sheet:
             cells.append(leg.part if leg.part == leg.planned_part else Styled(leg.part, BOLD))
             cells += [plan.sheets.length(leg.length_m) if leg.length_m else "", leg.state]
             cells += ["" if (value := getattr(shown, name)) is None else value for name in given]
-            yield Row(cells, "" if leg.state == "tested" else _OPEN)
+            yield StyledRow(cells, "" if leg.state == "tested" else _OPEN)
 
     note = "Shaded cables are not tested. A part in bold is not the planned one: see Deviations."
     sheet = marked_sheet(plan, "As built", columns, rows(), title="As-built schedule", notes=[note])

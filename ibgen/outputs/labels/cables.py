@@ -56,7 +56,7 @@ class _Stand(NamedTuple):
     there: Line
 
 
-class _Maker:
+class _LabelMaker:
     """What the cable labels of one plan share."""
 
     def __init__(self, plan: Plan) -> None:
@@ -154,9 +154,9 @@ class _Maker:
 
 
 @lru_cache(maxsize=1)
-def _maker(plan: Plan) -> _Maker:
+def _maker(plan: Plan) -> _LabelMaker:
     """Kept for the next call, since each rack and each kit asks for its own labels."""
-    return _Maker(plan)
+    return _LabelMaker(plan)
 
 
 class _EndLabel:
@@ -169,7 +169,7 @@ class _EndLabel:
     last_resort: Lines = ()
     short_title = ""
 
-    def __init__(self, maker: _Maker, cable: Cable, leg: int, near: End, far: End, remark: Line) -> None:
+    def __init__(self, maker: _LabelMaker, cable: Cable, leg: int, near: End, far: End, remark: Line) -> None:
         self._maker = maker
         self._cable = cable
         self._near = near

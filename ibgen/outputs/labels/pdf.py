@@ -14,7 +14,7 @@ from typing import Any
 
 import zxingcpp
 
-from ibgen.model.labels import LabelSettings, LabelStock, Sheet
+from ibgen.model.labels import LabelSettings, LabelSheet, LabelStock
 from ibgen.model.plan import Plan
 from ibgen.outputs.labels.face import PT_PER_MM, Code, Slot, color_bar
 from ibgen.outputs.labels.label import AnyLabel
@@ -37,7 +37,7 @@ def label_sheets(
     return _document(f"{plan.name}: labels", stock.sheet, pages)
 
 
-def heading_slot(sheet: Sheet, heading: str) -> Slot | None:
+def heading_slot(sheet: LabelSheet, heading: str) -> Slot | None:
     """From the page's lower left corner. None where the sheet has no margin to print in."""
     if sheet.top_mm < 9:
         return None
@@ -75,7 +75,7 @@ def _pages(plan: Plan, labels: Sequence[AnyLabel], stock: LabelStock, start: int
         yield "\n".join(page)
 
 
-def _notice_page(sheet: Sheet, notice: str) -> str:
+def _notice_page(sheet: LabelSheet, notice: str) -> str:
     lines = "".join(f"({_escaped(line)})Tj T*\n" for line in textwrap.wrap(notice, _NOTICE_COLUMNS))
     return f"BT /F1 10 Tf 14 TL 40 {sheet.height_mm * PT_PER_MM - 60:.0f} Td\n{lines}ET"
 
@@ -161,7 +161,7 @@ def _symbol_start(code: Code, side: int) -> str:
     )
 
 
-def _document(title: str, sheet: Sheet, pages: Iterable[str]) -> bytes:
+def _document(title: str, sheet: LabelSheet, pages: Iterable[str]) -> bytes:
     """It is the same bytes every time, and asks the viewer not to scale it in print."""
     file = io.BytesIO()
     file.write(b"%PDF-1.4\n%\xe2\xe3\xcf\xd3\n")

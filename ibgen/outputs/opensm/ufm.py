@@ -22,7 +22,7 @@ _UFMS_OWN = {
 _MTU_KIB = {2048: 2, 4096: 4}
 
 
-class Request(NamedTuple):
+class RestCall(NamedTuple):
     method: str
     resource: str
     file: str
@@ -35,7 +35,7 @@ class UfmSteps:
     #: Each file to copy, and its path on the appliance.
     lists: list[tuple[str, str]]
     settings: list[Option]
-    requests: list[Request]
+    requests: list[RestCall]
     #: The partitions with no member whose GUID is known.
     waiting: list[str]
 
@@ -53,7 +53,7 @@ def ufm_steps(setup: Setup, present: Collection[str]) -> UfmSteps:
     )
 
 
-def _requests(setup: Setup, partition: Partition) -> Iterator[Request]:
+def _requests(setup: Setup, partition: Partition) -> Iterator[RestCall]:
     """`index0` holds for a whole request, so the members that keep their own index 0 need a second one."""
     first: dict[str, str] = {}
     others: dict[str, str] = {}
@@ -73,7 +73,7 @@ def _requests(setup: Setup, partition: Partition) -> Iterator[Request]:
             "guids": list(members),
             "memberships": list(members.values()),
         }
-        yield Request(method, "resources/pkeys", f"{stem}{suffix}.json", body)
+        yield RestCall(method, "resources/pkeys", f"{stem}{suffix}.json", body)
     if groups and partition.ipoib:
         levels = (level.sl for level in setup.fabric.subnet.qos if partition.name in level.partitions)
         limits = {
@@ -82,4 +82,4 @@ def _requests(setup: Setup, partition: Partition) -> Iterator[Request]:
             "service_level": next(levels, 0),
             "rate_limit": partition.ipoib.rate_gbps,
         }
-        yield Request("PUT", "resources/pkeys/qos_conf", f"{stem}.qos.json", limits)
+        yield RestCall("PUT", "resources/pkeys/qos_conf", f"{stem}.qos.json", limits)

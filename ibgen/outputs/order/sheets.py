@@ -18,8 +18,8 @@ from ibgen.rendering.workbook import (
     Cell,
     Column,
     Formula,
-    Row,
     Sheet,
+    StyledRow,
 )
 
 _EDITABLE = "FFFBE6"
@@ -92,7 +92,7 @@ def _notes(plan: Plan, required: Mapping[str, int]) -> Iterator[str]:
 
 def _row(
     plan: Plan, line: OrderLine, index: int, first_row: int, first_rate_row: int, remarks: _Remarks
-) -> Row:
+) -> StyledRow:
     row = first_row + index
     rate = f"Totals!$B${first_rate_row + PART_KINDS.index(line.planned.kind)}"
     amount = f'IF(ISNUMBER({_PRICE}{row}),{_QUANTITY}{row}*{_PRICE}{row},"")'
@@ -108,10 +108,10 @@ def _row(
         Formula(amount, "" if line.amount is None else line.amount),
         *(texts[index] for _, texts in remarks),
     ]
-    return Row(cells, fill=_ASSUMED if line.planned.assumed else "")
+    return StyledRow(cells, fill=_ASSUMED if line.planned.assumed else "")
 
 
-def _total_row(lines: Sequence[OrderLine], span: range, remarks: int) -> Row:
+def _total_row(lines: Sequence[OrderLine], span: range, remarks: int) -> StyledRow:
     prices = _cells(_PRICE, span)
     missing = f"ROWS({prices})-COUNT({prices})"
     unpriced = sum(line.price is None for line in lines)
@@ -123,10 +123,10 @@ def _total_row(lines: Sequence[OrderLine], span: range, remarks: int) -> Row:
         Formula(f"SUM({_cells(column, span)})", value) for column, value in _sums(lines)
     )
     cells: list[Cell] = ["", "", "", caption, required, spares, total, "", amount, *[""] * remarks]
-    return Row(cells, fill=_TOTAL, bold=True)
+    return StyledRow(cells, fill=_TOTAL, bold=True)
 
 
-def _kind_rows(plan: Plan, lines: Sequence[OrderLine], span: range, first_row: int) -> Iterator[Row]:
+def _kind_rows(plan: Plan, lines: Sequence[OrderLine], span: range, first_row: int) -> Iterator[StyledRow]:
     kinds, prices = (f"Order!{_cells(column, span)}" for column in (_KIND, _PRICE))
     for row, kind in enumerate(PART_KINDS, first_row):
         own = [line for line in lines if line.planned.kind == kind]
@@ -134,11 +134,11 @@ def _kind_rows(plan: Plan, lines: Sequence[OrderLine], span: range, first_row: i
         unpriced = Formula(
             f"SUMPRODUCT(({kinds}=A{row})*(1-ISNUMBER({prices})))", sum(line.price is None for line in own)
         )
-        yield Row([kind, plan.order.spares_percent.get(kind, 0), *sums, unpriced])
+        yield StyledRow([kind, plan.order.spares_percent.get(kind, 0), *sums, unpriced])
     values = [*(value for _, value in _sums(lines)), sum(line.price is None for line in lines)]
     above = range(first_row, first_row + len(PART_KINDS))
     sums = [Formula(f"SUM({_cells(column_letter(i), above)})", value) for i, value in enumerate(values, 2)]
-    yield Row(["Total", "", *sums], fill=_TOTAL, bold=True)
+    yield StyledRow(["Total", "", *sums], fill=_TOTAL, bold=True)
 
 
 def _sums(lines: Sequence[OrderLine]) -> list[tuple[str, float]]:

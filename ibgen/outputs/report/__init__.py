@@ -4,11 +4,11 @@ from collections.abc import Iterable, Mapping
 from functools import partial
 
 from ibgen.model.plan import Plan
-from ibgen.outputs.report.marks import Mark
+from ibgen.outputs.report.marks import Highlight
 from ibgen.outputs.report.page import page_html, topology_svg
 from ibgen.rendering.files import File
 
-__all__ = ["Mark", "files", "marked_page"]
+__all__ = ["Highlight", "files", "marked_page"]
 
 
 def files(plan: Plan) -> Iterable[File]:
@@ -19,7 +19,7 @@ def files(plan: Plan) -> Iterable[File]:
 
 
 def marked_page(
-    plan: Plan, title: str, marks: Iterable[Mark], to_order: Mapping[str, int] | None = None
+    plan: Plan, title: str, marks: Iterable[Highlight], to_order: Mapping[str, int] | None = None
 ) -> str:
     """The report, opening on a list of changes or faults that are also marked on racks, faces and paths.
 

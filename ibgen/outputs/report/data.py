@@ -19,7 +19,7 @@ from ibgen.model.wiring import Budget, Port
 from ibgen.model.words import natural
 from ibgen.outputs._racks import other_equipment, slot_of
 from ibgen.outputs.report.groups import Grouping
-from ibgen.outputs.report.marks import Mark, level
+from ibgen.outputs.report.marks import Highlight, level
 
 T = TypeVar("T", bound=Hashable)
 _Row = Sequence[object]
@@ -37,7 +37,7 @@ class _Pool(dict[T, int], Generic[T]):
 
 
 def page_data(
-    plan: Plan, groupings: Sequence[Grouping], marks: Sequence[Mark] | None, rack_kw: Mapping[str, float]
+    plan: Plan, groupings: Sequence[Grouping], marks: Sequence[Highlight] | None, rack_kw: Mapping[str, float]
 ) -> str:
     """JSON that is safe inside a script element, a row to a line so that git can compare two pages."""
     racks = {name: index for index, name in enumerate(plan.racks)}

@@ -9,7 +9,7 @@ _SEVERITIES = ("error", "warning", "info")
 
 
 @dataclass(frozen=True, slots=True)
-class Mark:
+class Highlight:
     """One change or fault. Devices and cables that the plan lacks are shown as plain text."""
 
     #: A short word: `added`, `swapped`.
@@ -25,11 +25,11 @@ class Mark:
     racks: Sequence[str] = ()
 
 
-def level(mark: Mark) -> str:
+def level(mark: Highlight) -> str:
     return mark.severity if mark.severity in _SEVERITIES else "info"
 
 
-def tally(marks: Sequence[Mark]) -> list[tuple[str, str, int]]:
+def tally(marks: Sequence[Highlight]) -> list[tuple[str, str, int]]:
     """Each kind with its worst severity and its count, in order of first appearance."""
     worst: dict[str, str] = {}
     for mark in marks:

@@ -11,14 +11,14 @@ from ibgen.model.words import plural_of
 from ibgen.outputs.order import order_lines
 from ibgen.outputs.report.data import page_data
 from ibgen.outputs.report.groups import group_fabric
-from ibgen.outputs.report.marks import Mark, tally
+from ibgen.outputs.report.marks import Highlight, tally
 from ibgen.outputs.report.picture import WIDTH, draw
 from ibgen.outputs.report.tints import rail_styles
 from ibgen.rendering.templates import render_template
 
 
 def page_html(
-    plan: Plan, title: str, marks: Sequence[Mark] | None, to_order: Mapping[str, int] | None = None
+    plan: Plan, title: str, marks: Sequence[Highlight] | None, to_order: Mapping[str, int] | None = None
 ) -> str:
     """`marks` is None for the plain report, and may be empty for a check that found nothing."""
     groupings = [group_fabric(plan, fabric) for fabric in plan.fabrics.values()]

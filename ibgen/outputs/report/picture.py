@@ -26,7 +26,7 @@ _BAND_HEIGHT = 18
 
 
 @dataclass(frozen=True, slots=True)
-class Box:
+class GroupBox:
     group: Group
     index: int
     x: float
@@ -87,7 +87,7 @@ class Picture:
     height: int
     #: The y of each tier's caption, with its count and its noun.
     tiers: list[tuple[float, str, str]]
-    boxes: list[Box]
+    boxes: list[GroupBox]
     lines: list[Line]
     #: Each rail, with its tint.
     rails: list[tuple[int, str]]
@@ -107,7 +107,7 @@ def draw(grouping: Grouping, colors: Mapping[int, RailColor]) -> Picture:
     top = _ARC_ROOM if arcs else 8
     if any(group.within and group.tier == order[0] for group in groups):
         top += _BAND_HEIGHT
-    boxes: dict[int, Box] = {}
+    boxes: dict[int, GroupBox] = {}
     tiers = []
     for row, tier in enumerate(order):
         indexes = [index for index, group in enumerate(groups) if group.tier == tier]
@@ -118,7 +118,7 @@ def draw(grouping: Grouping, colors: Mapping[int, RailColor]) -> Picture:
         if tier == "host":
             middles = _under_their_leaves(grouping, boxes, middles, min(slot, width + 8))
         for index, x in middles.items():
-            boxes[index] = Box(groups[index], index, x - width / 2, y, width, colors)
+            boxes[index] = GroupBox(groups[index], index, x - width / 2, y, width, colors)
         count = sum(len(groups[index].members) for index in indexes)
         tiers.append((y + _BOX_HEIGHT / 2, f"{count:,}", plural_of(tier, count)))
     rails = tuple(sorted({rail for group in groups for rail in group.rails}))
@@ -134,7 +134,7 @@ def draw(grouping: Grouping, colors: Mapping[int, RailColor]) -> Picture:
     return Picture(grouping.fabric, height, tiers, list(boxes.values()), lines, legend, bands, weights)
 
 
-def _bands(boxes: list[Box]) -> list[Band]:
+def _bands(boxes: list[GroupBox]) -> list[Band]:
     """A box that says `pod 2` itself needs none."""
     bands = []
     for (y, within), run in groupby(boxes, lambda box: (box.y, box.group.within)):
@@ -147,7 +147,7 @@ def _bands(boxes: list[Box]) -> list[Band]:
     return bands
 
 
-def _weights(boxes: Mapping[int, Box], lines: list[Line]) -> list[tuple[float, str]]:
+def _weights(boxes: Mapping[int, GroupBox], lines: list[Line]) -> list[tuple[float, str]]:
     def caption_y(line: Line) -> float:
         """Above the lower of its two tiers. A line within a tier arches over it."""
         return max(boxes[line.a].y, boxes[line.b].y) - (_PITCH - _BOX_HEIGHT) / 2
@@ -160,7 +160,7 @@ def _weights(boxes: Mapping[int, Box], lines: list[Line]) -> list[tuple[float, s
 
 
 def _under_their_leaves(
-    grouping: Grouping, boxes: Mapping[int, Box], middles: Mapping[int, float], pitch: float
+    grouping: Grouping, boxes: Mapping[int, GroupBox], middles: Mapping[int, float], pitch: float
 ) -> dict[int, float]:
     """Move each box of hosts toward the boxes that it links to, keeping them `pitch` apart."""
     above = defaultdict(list)
@@ -174,7 +174,7 @@ def _under_their_leaves(
     return placed
 
 
-def _path(a: Box, b: Box, rail: int | None, rails: tuple[int, ...]) -> str:
+def _path(a: GroupBox, b: GroupBox, rail: int | None, rails: tuple[int, ...]) -> str:
     upper, lower = (a, b) if a.y <= b.y else (b, a)
     x1, x2 = figure(upper.anchor(rail, rails), 1), figure(lower.anchor(rail, rails), 1)
     if upper.y == lower.y:

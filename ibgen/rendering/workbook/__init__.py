@@ -77,7 +77,7 @@ class Styled(NamedTuple):
 Cell = Value | Styled
 
 
-class Row(NamedTuple):
+class StyledRow(NamedTuple):
     """A row with settings. `fill` and `bold` change the look that its cells take from their columns."""
 
     cells: Sequence[Cell]
@@ -119,7 +119,7 @@ class Sheet:
     #: Any text. It is shortened, cleaned and made unique as Excel requires.
     name: str
     columns: Sequence[Column]
-    rows: Iterable[Sequence[Cell] | Row]
+    rows: Iterable[Sequence[Cell] | StyledRow]
     title: str = ""
     warning: str = ""
     notes: Sequence[str] = ()

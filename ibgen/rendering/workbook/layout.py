@@ -18,10 +18,10 @@ from ibgen.rendering.workbook import (
     Cell,
     Column,
     Formula,
-    Row,
     Sheet,
     Style,
     Styled,
+    StyledRow,
 )
 from ibgen.rendering.workbook.fit import Memo, folded_width, needed_height_pt, needed_width
 
@@ -73,8 +73,8 @@ class SheetFitter:
 
     def body(self, sheet: Sheet) -> Body:
         given = list(sheet.rows)
-        settings = {index: row for index, row in enumerate(given) if isinstance(row, Row)}
-        body = Body(rows=[row.cells if isinstance(row, Row) else row for row in given])
+        settings = {index: row for index, row in enumerate(given) if isinstance(row, StyledRow)}
+        body = Body(rows=[row.cells if isinstance(row, StyledRow) else row for row in given])
         values = _values(body.rows)
         has_styled = any(Styled in map(type, cells) for cells in values)
         if has_styled:
@@ -188,18 +188,18 @@ def _spread(body: Body, number: int, cells: Sequence[Cell]) -> Sequence[Cell]:
     return spread
 
 
-def _head_rows(sheet: Sheet, body: Body, width: float) -> Iterator[Row]:
+def _head_rows(sheet: Sheet, body: Body, width: float) -> Iterator[StyledRow]:
     beside = [Styled(None, _PLAIN)] * (len(sheet.columns) - body.printed)
     if sheet.title:
-        yield Row([Styled(sheet.title, _TITLE, body.printed), *beside], height_pt=24)
+        yield StyledRow([Styled(sheet.title, _TITLE, body.printed), *beside], height_pt=24)
     lines = [(sheet.warning, _WARNING)] if sheet.warning else []
     for text, style in (*lines, *((note, _NOTE) for note in sheet.notes)):
         height_pt = needed_height_pt(text, style, width)
-        yield Row([Styled(text, style, body.printed), *beside], height_pt=height_pt)
+        yield StyledRow([Styled(text, style, body.printed), *beside], height_pt=height_pt)
     if sheet.has_header:
         titles, heights_pt = zip(*map(_header, sheet.columns, body.widths), strict=True)
         # The filter buttons get a line of their own, since width is what a printed page lacks.
-        yield Row(titles, height_pt=max(heights_pt) + (13 if sheet.filters else 0))
+        yield StyledRow(titles, height_pt=max(heights_pt) + (13 if sheet.filters else 0))
 
 
 @cache

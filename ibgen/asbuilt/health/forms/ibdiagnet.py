@@ -8,8 +8,8 @@ from ibgen.asbuilt.health.readings import (
     ERRORS,
     SYMBOL_ERRORS,
     CounterFile,
-    Module,
     Reading,
+    SeenModule,
     count_of,
     counter_named,
     error_rate,
@@ -106,7 +106,7 @@ def read_counter_sections(text: str, name: str) -> CounterFile:
         for reading, titles, cells in port_rows(text, section, file):
             if section == "CABLE_INFO":
                 part, serial = (_cell(titles, cells, title) for title in ("pn", "sn"))
-                reading.module = Module(part, serial)
+                reading.module = SeenModule(part, serial)
             else:
                 if not columns:
                     columns = [(n, counter_named(t)) for n, t in enumerate(titles) if counter_named(t)]

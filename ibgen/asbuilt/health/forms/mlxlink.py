@@ -7,8 +7,8 @@ from ibgen.asbuilt.health.readings import (
     Command,
     CounterFile,
     Levels,
-    Module,
     Reading,
+    SeenModule,
     count_of,
     counter_named,
     error_rate,
@@ -100,7 +100,7 @@ def _command(line: str, host: str) -> Command | None:
 def _reading(fields: Mapping[str, str]) -> Reading:
     given = {key: value for key, value in fields.items() if value not in ("", "N/A")}
     counts = {counter_named(key): count_of(value) for key, value in given.items() if counter_named(key)}
-    module = Module(
+    module = SeenModule(
         given.get("Vendor Part Number", ""),
         given.get("Vendor Serial Number", ""),
         _levels(given.get("Rx Power Current [dBm]", "")),
@@ -112,7 +112,7 @@ def _reading(fields: Mapping[str, str]) -> Reading:
         known=frozenset(counts),
         symbol_ber=error_rate(given.get("Symbol BER", "")),
         effective_ber=error_rate(given.get("Effective Physical BER", "")),
-        module=None if module == Module() else module,
+        module=None if module == SeenModule() else module,
     )
 
 
