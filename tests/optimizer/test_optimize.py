@@ -17,7 +17,18 @@ from ibgen.model.record import record
 from ibgen.optimizer import Bounds, optimize
 from ibgen.optimizer.papers import FILE_KEYS
 from tests.optimizer.checks import check_designs, places, rank, written
-from tests.support import CASES, ROOT, case_plan, contents, plan_of, program, run, small, write_inventory
+from tests.support import (
+    CASES,
+    ROOT,
+    case_plan,
+    contents,
+    plan_of,
+    program,
+    run,
+    servers,
+    small,
+    write_inventory,
+)
 
 ROWS = {"rows": [{"racks": "A[01-10]"}, {"racks": "B[01-10]"}]}
 
@@ -251,7 +262,7 @@ def test_other_text_than_the_inventorys_is_refused(tmp_path):
 
 
 def test_the_command_gives_the_same_answer_in_every_process(tiny):
-    path = write_inventory(tiny, three_tiers())
+    path = write_inventory(tiny, three_tiers(leaf={"model": "tiny", "down": 6, "up": 2}))
     answers = []
     for seed in "12":
         command = [sys.executable, "-m", "ibgen", "optimize", path, "-o", tiny / "new", "--json"]
@@ -264,7 +275,7 @@ def test_the_command_gives_the_same_answer_in_every_process(tiny):
 
 
 def test_another_design_replaces_the_first_only_by_force(tmp_path):
-    arguments = ("optimize", write_inventory(tmp_path, two_tiers()), "-o", tmp_path / "new")
+    arguments = ("optimize", write_inventory(tmp_path, servers(4)), "-o", tmp_path / "new")
     last = len(json.loads(run(*arguments, "--json").stdout)["designs"])
     first = contents(tmp_path / "new")
     refused = run(*arguments, "--design", last)

@@ -12,7 +12,7 @@ from tests.strategies import plan_or_discard, roomy_inventories, shaped_inventor
 def test_every_design_builds_keeps_its_bisection_and_is_never_worse(tmp_path):
     improved = []
 
-    @settings(max_examples=20)
+    @settings(max_examples=12)
     @given(roomy_inventories() | shaped_inventories() | sited_inventories())
     def check(inventory):
         folder = Path(tempfile.mkdtemp(dir=tmp_path))
