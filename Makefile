@@ -5,7 +5,7 @@ COMMITTED := single-switch xdr
 # Where check-netbox keeps NetBox and its database. As root, the user postgres must be able to enter it.
 NETBOX_HOME ?= /var/tmp/ibgen-netbox
 
-.PHONY: demo test lint check-out check-netbox out docs bench clean
+.PHONY: demo test lint check-out check-changes check-netbox out docs bench clean
 
 demo: $(BIN)/ibgen
 	$(BIN)/ibgen build inventories/pod.yaml
@@ -24,6 +24,10 @@ lint: .venv/dev-installed node_modules/installed
 check-out: $(BIN)/ibgen
 	set -e; for name in $(COMMITTED); do $(BIN)/ibgen build inventories/$$name.yaml --check; done
 
+# Boots every step of large and random changes on OpenSM.
+check-changes: .venv/dev-installed
+	$(BIN)/python bench/change.py
+
 # Needs PostgreSQL's server programs, redis-server and python3.12.
 check-netbox: .venv/dev-installed
 	tests/real_netbox/serve $(NETBOX_HOME) $(BIN)/pytest tests/real_netbox/check_netbox.py
@@ -39,6 +43,7 @@ bench: .venv/dev-installed .venv-pyavd/installed
 	$(BIN)/python bench/simulate.py
 	$(BIN)/python bench/search.py
 	$(BIN)/python bench/health.py
+	$(BIN)/python bench/optimize.py
 
 clean:
 	rm -rf .venv .venv-pyavd node_modules

@@ -111,4 +111,4 @@ def optimize(
         mean_rail_hops=max_mean_rail_hops,
         rack_loss_percent=max_rack_loss,
     )
-    return optimizer.optimize(inventory, bounds, text=inventory.text)
+    return optimizer.optimize(inventory, bounds)

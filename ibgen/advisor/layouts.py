@@ -6,7 +6,7 @@ from tempfile import TemporaryDirectory
 
 from ibgen.advisor.request import InitRequest
 from ibgen.advisor.shapes import FEWEST_OPTICS
-from ibgen.advisor.trial import Misfit, Offer, Placed, plan_quote, trial_inventory, trial_text
+from ibgen.advisor.trial import Misfit, Offer, Placed, plan_quote, trial_inventory
 from ibgen.diagnostics import InputError
 from ibgen.inventory.loader import load_inventory
 from ibgen.optimizer import optimize
@@ -20,7 +20,7 @@ def laid_out(request: InitRequest, tree: Offer) -> Offer | Misfit | None:
         return None
     design = replace(tree.design, name=FEWEST_OPTICS)
     try:
-        result = optimize(trial_inventory(request, design), text=trial_text(request, design))
+        result = optimize(trial_inventory(request, design))
     except InputError as error:
         return Misfit(design, error.problems[0].message)
     best = min(result.designs, key=lambda proposal: proposal.figures.modules)

@@ -25,16 +25,14 @@ def optimize(
     inventory: Inventory,
     bounds: Bounds | None = None,
     *,
-    text: str | None = None,
     progress: Callable[[str], None] | None = None,
 ) -> Optimized:
     """The designs worth choosing between, each with its files. Nothing is written.
 
-    `text` is what the inventory was parsed from, and is needed only if that is not saved at its path.
     `progress` is told of each step, in words.
     """
     bounds = bounds or Bounds()
-    contest = Contest(variant_of(inventory, _text_of(inventory, text), {}), bounds, progress or _silent)
+    contest = Contest(variant_of(inventory, inventory.text, {}), bounds, progress or _silent)
     contest.run()
     given, terrain = contest.given, contest.terrain
     bound = ModuleBound(terrain.ground, given.judged.final.without_modules)
@@ -59,19 +57,6 @@ def optimize(
 
 def _silent(step: str) -> None:
     pass
-
-
-def _text_of(inventory: Inventory, text: str | None) -> str:
-    def essence(own: Inventory) -> list[object]:
-        sources = [*(f.source for f in own.fabrics.values()), *(h.racking.source for h in own.hosts.values())]
-        return [sources[0].source.lines, own.site.places, own.site.rack, *(value.data for value in sources)]
-
-    if text is None:
-        text = read_text(inventory.path, MAX_YAML_BYTES)
-    if essence(parse_inventory(text, inventory.path, follow_lock=False)) != essence(inventory):
-        hint = "Load it again, or give `optimize` the `text` that it was parsed from."
-        raise refusal(inventory.where, "this is not the text that the inventory was read from", hint)
-    return text
 
 
 def _worth_choosing(given: Entrant, entrants: Sequence[Entrant], bounds: Bounds) -> list[Entrant]:

@@ -248,17 +248,11 @@ def test_every_key_that_the_schema_calls_a_file_is_followed():
 def test_an_inventory_that_is_not_saved_and_has_no_floor(tmp_path):
     text = yaml.safe_dump(small({"names": "dgx[01-32]"}))
     inventory = parse_inventory(text, tmp_path / "nowhere" / "new.yaml")
-    result = optimize(inventory, text=text)
+    result = optimize(inventory)
     plan = check_designs(tmp_path, ibgen.plan(inventory), result)[0]
     assert rank(plan) < rank(ibgen.plan(inventory))
     assert b"ASSUMED" in result.files["new.yaml"]
     assert all(cable.run.assumed for cable in plan.cables.values())
-
-
-def test_other_text_than_the_inventorys_is_refused(tmp_path):
-    path = write_inventory(tmp_path, two_tiers())
-    with pytest.raises(ibgen.InputError, match="not the text"):
-        optimize(parse_inventory(yaml.safe_dump(small()), path))
 
 
 def test_the_command_gives_the_same_answer_in_every_process(tiny):
