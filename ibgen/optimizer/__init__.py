@@ -7,16 +7,12 @@ from collections.abc import Callable, Iterator, Sequence
 from operator import le
 from typing import Any
 
-from ibgen.diagnostics import refusal
-from ibgen.inventory.loader import parse_inventory
 from ibgen.inventory.spec import Inventory
 from ibgen.model.words import counted, listed
 from ibgen.optimizer.bound import ModuleBound
 from ibgen.optimizer.contest import Contest, Entrant
 from ibgen.optimizer.result import Bounds, Optimized, Proposal, Score
 from ibgen.optimizer.shapes import variant_of
-from ibgen.reading.text import read_text
-from ibgen.reading.yamltree import MAX_YAML_BYTES
 
 __all__ = ["Bounds", "Optimized", "Proposal", "Score", "optimize"]
 
