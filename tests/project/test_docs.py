@@ -1,12 +1,10 @@
-import os
 import re
 import runpy
 import shutil
-import subprocess
-import sys
 
 import pytest
 
+from tests.project.transcripts import follow
 from tests.support import ROOT, plan_of, program
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -16,22 +14,27 @@ def blocks(page, language):
     return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(), re.DOTALL | re.MULTILINE)
 
 
-@pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "sh")], ids=lambda page: page.name)
-def test_the_commands_that_a_page_shows_succeed(page, tmp_path):
-    script = "".join(blocks(page, "sh"))
-    if "ibgen simulate" in script:
+def commands(page):
+    return "".join(blocks(page, "sh") + blocks(page, "console"))
+
+
+# The tutorial has a test of its own.
+@pytest.mark.parametrize(
+    "page",
+    [page for page in PAGES if commands(page) and page.name != "tutorial.md"],
+    ids=lambda page: page.name,
+)
+def test_the_commands_of_a_page_do_what_it_shows(page, tmp_path):
+    if "ibgen simulate" in commands(page):
         program("opensm"), program("ibsim")
     shutil.copytree(ROOT / "inventories", tmp_path / "inventories")
-    shell = f'set -ex\nibgen() {{ "{sys.executable}" -m ibgen "$@"; }}\n{script}'
-    environment = os.environ | {"PYTHONPATH": str(ROOT)}
-    done = subprocess.run(["sh", "-c", shell], cwd=tmp_path, env=environment, capture_output=True, text=True)
-    assert done.returncode == 0, done.stderr
+    follow(page, tmp_path)
 
 
 def test_the_python_example_runs(monkeypatch):
     monkeypatch.chdir(ROOT)
     names = {}
-    exec(blocks(ROOT / "docs" / "outputs.md", "python")[0], names)
+    exec(blocks(ROOT / "docs" / "python.md", "python")[0], names)
     assert names["table"].startswith(b"fabric,tier")
 
 
@@ -55,6 +58,19 @@ def test_the_example_of_two_halls_has_the_links_that_the_page_says(tmp_path):
 def test_links_lead_somewhere(page):
     targets = re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text())
     assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def anchors(page):
+    titles = re.findall(r"^#+ (.*)", page.read_text(), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", title).lower().replace(" ", "-") for title in titles}
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_to_a_section_find_it(page):
+    links = re.findall(r"\]\((?!https?:)([^)#]*)#([^)]+)\)", page.read_text())
+    assert [
+        (path, part) for path, part in links if part not in anchors(page.parent / (path or page.name))
+    ] == []
 
 
 def test_the_readme_lists_every_page():
