@@ -9,6 +9,7 @@ WARNING_CODES: Mapping[str, str] = {
     "assumed-row": "The site's rows lack room for devices that name no rack, so racks were added.",
     "disjoint-rails": "Some nodes or rails of one fabric cannot reach each other.",
     "empty-leaves": "`leaf.count` asks for leaves that no node uses.",
+    "field-change": "The change handles a cable that is reported failed, or is not the planned part.",
     "field-record": "The field record holds something that the plan cannot accept.",
     "fragile-routing": "The loss of one switch leaves hosts that are still cabled together without a route.",
     "hostless-leaves": "Some leaves have uplinks but no node.",
