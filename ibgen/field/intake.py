@@ -15,9 +15,10 @@ from ibgen.field.sheets import DRAFT, SheetLayout, read_sheet
 from ibgen.inventory.field_cells import cell_refusal, cell_text, is_day_first, read_cells
 from ibgen.inventory.spec import Inventory
 from ibgen.model.field import UNMARKED, FieldRow
+from ibgen.model.grouping import grouped
 from ibgen.model.names import leg_name, typed_id
 from ibgen.model.plan import Plan
-from ibgen.model.words import counted
+from ibgen.model.words import counted, listed
 from ibgen.reading.tables import Row
 
 _DASHES = re.compile(r"[\s\u2010-\u2015\u2212]")
@@ -67,16 +68,19 @@ class Intake:
     def __init__(self, plan: Plan, inventory: Inventory, any_issue: bool) -> None:
         self._plan, self._any_issue = plan, any_issue
         self._moves, self._fitter = Moves(plan, inventory), Fitter(plan)
-        self._once_said = {(row.cable, row.state) for row in inventory.field_record.rows}
+        self._recorded_states = {(row.cable, row.state) for row in inventory.field_record.rows}
+        #: The id of each number that a cable has or had. No issued number goes to another cable.
+        self._numbers = {number: name for name, number in plan.numbers.items()}
+        self._numbers.update(plan.lock.numbers if plan.lock else {})
         self._stamp = plan.lock.stamp if plan.lock else ""
         self.problems = Problems()
         self.remarks = Remarks()
         self.arrivals: list[Arrival] = []
 
     def take(self, path: Path) -> None:
-        sheet = read_sheet(path, set(self._plan.numbers.values()))
+        sheet = read_sheet(path, self._numbers)
         for warning in sheet.warnings:
-            self.remarks.add("unread", warning)
+            self.remarks.add(f"unread in {path}", warning)
         dated = ((line, layout.reported.get("date", -1)) for line, layout in sheet.rows)
         day_first = is_day_first(
             line.cells[column] for line, column in dated if 0 <= column < len(line.cells)
@@ -133,7 +137,7 @@ class Intake:
         """Taken back without its date, a state could no longer be outdated."""
         mark = self._plan.marks.get(cable, UNMARKED)
         state = "" if report.state in (mark.state, *dict(mark.legs).values()) else report.state
-        if state and (cable, state) in self._once_said:
+        if state and (cable, state) in self._recorded_states:
             message = f"{cable} was {state} once and is {mark.state} now, so this state is left out"
             self.remarks.add("echo", Problem(report.where, message, "If it is news, record it with a date."))
             state = ""
@@ -193,14 +197,23 @@ class Intake:
     def _placed(self, report: FieldRow, line: Row, layout: SheetLayout, issue: str) -> Iterator[Arrival]:
         """A row for each leg that the report is about."""
         plan, lock = self._plan, self._plan.lock
-        name, leg = self._named(line, layout)
+        name, leg, is_by_number = self._named(line, layout)
         is_current = self._is_current(issue)
+        if is_by_number and issue == DRAFT and not is_current:
+            why = "a number from a draft, which may have gone to another cable since"
+            hint = "Name the cable by its id. If the draft was issued as it was, add --any-issue."
+            raise cell_refusal(line, layout.cable, why, hint)
         if lock and name in lock.retired:
             why = "a cable that a later issue has retired"
             if is_current:
-                raise cell_refusal(
-                    line, layout.cable, why, "Work from the present sheets, and empty this row."
-                )
+                hint = "Work from the present sheets, and empty this row."
+                if not (issue or self._any_issue):
+                    hint = (
+                        "This file does not say which issue it is of, so the id may be a mistake. "
+                        "If it was saved from an older workbook, give that, whose footer has the issue. "
+                        "Otherwise empty this row."
+                    )
+                raise cell_refusal(line, layout.cable, why, hint)
             problem = cell_refusal(line, layout.cable, f"{why}, so the row is left out", "").problems[0]
             self.remarks.add("retired", problem)
             return
@@ -211,13 +224,15 @@ class Intake:
             ends, planned, stamp = planned_ends(plan, name), plan.cables[name].part, ""
         columns = {**layout.reported, "cable": layout.cable}
         for number in self._legs(name, leg, ends, line, layout):
-            is_suspect = not is_current or not (
-                issue or self._any_issue or _shows(line, layout, ends[number])
-            )
+            shows_other_ends = not (issue or self._any_issue or _shows(line, layout, ends[number]))
+            is_suspect = shows_other_ends or not is_current
             if is_suspect and (change := self._moves.moved_by(self._printed_at(issue), name, number)):
                 message = f"issue {change} has moved {leg_name(name, number)} since, so this row is left out"
                 self.remarks.add("moved", Problem(line.where, message, "Report on it again, on a new sheet."))
                 continue
+            if is_by_number and shows_other_ends and not any(_shows(line, layout, e) for e in ends.values()):
+                why = f"the number of cable {name}, but the row shows the ports or units of another"
+                raise cell_refusal(line, layout.cable, why, "Name the cable by its id.")
             a, b = ends[number]
             row = replace(report, cable=name, leg=number, planned=planned, a=a, b=b, issue=stamp)
             yield Arrival(row, line, columns, unstamped=not (issue or self._any_issue))
@@ -234,7 +249,8 @@ class Intake:
         )
         return []
 
-    def _named(self, line: Row, layout: SheetLayout) -> tuple[str, int]:
+    def _named(self, line: Row, layout: SheetLayout) -> tuple[str, int, bool]:
+        """The id, the leg, and whether the row gives only the customer's number."""
         text = cell_text(line, layout.cable)
         if not text:
             message = f"this row is filled in, but cell {line.cell_name(layout.cable)} names no cable"
@@ -242,28 +258,37 @@ class Intake:
         leg = cell_text(line, layout.leg) or "0"
         if not re.fullmatch("[0-9]{1,2}", leg):
             raise cell_refusal(line, layout.leg, "which is not the number of a leg", "Legs count from 1.")
-        if name := self._cable(text):
-            return name, int(leg)
-        if (match := _LEG.fullmatch(text)) and (name := self._cable(match[1])):
-            return name, int(match[2])
+        spellings = [(text, int(leg))]
+        if match := _LEG.fullmatch(text):
+            spellings.append((match[1], int(match[2])))
+        for spelling, number in spellings:
+            if spelling in self._plan.cables:
+                return spelling, number, False
+            if self._is_id(name := self._numbered(spelling, line, layout)):
+                return name, number, True
+            if self._is_id(name := typed_id(_DASHES.sub("", spelling))):
+                return name, number, False
         raise self._unknown(text, line, layout)
 
-    def _cable(self, text: str) -> str:
-        plan, lock = self._plan, self._plan.lock
-        if text in plan.cables:
-            return text
-        if name := self._by_number.get(_number_key(text)):
-            return name
-        name = typed_id(_DASHES.sub("", text))
-        return name if name in plan.cables or (lock and (name in lock.cables or name in lock.retired)) else ""
+    def _is_id(self, name: str) -> bool:
+        lock = self._plan.lock
+        return name in self._plan.cables or bool(lock and (name in lock.cables or name in lock.retired))
+
+    def _numbered(self, text: str, line: Row, layout: SheetLayout) -> str:
+        """The id of the cable that has or had this number. Empty if none."""
+        if text in self._numbers and text != _number_key(text):
+            return self._numbers[text]
+        alike = self._numbers_by_key.get(_number_key(text), [])
+        names = {self._numbers[number] for number in alike}
+        if len(names) > 1:
+            cables = (f"{number} of cable {self._numbers[number]}" for number in sorted(alike))
+            why = f"which may be the number {listed(cables, last='or')}"
+            raise cell_refusal(line, layout.cable, why, "Name the cable by its id.")
+        return names.pop() if names else ""
 
     @cached_property
-    def _by_number(self) -> Mapping[str, str]:
-        """A spelling that could mean two cables means neither."""
-        found: dict[str, str] = {}
-        for name, number in self._plan.numbers.items():
-            found[_number_key(number)] = "" if _number_key(number) in found else name
-        return found
+    def _numbers_by_key(self) -> Mapping[str, list[str]]:
+        return grouped((_number_key(number), number) for number in self._numbers)
 
     def _unknown(self, text: str, line: Row, layout: SheetLayout) -> InputError:
         plan = self._plan

@@ -46,7 +46,7 @@ class Moves:
 
     def __init__(self, plan: Plan, inventory: Inventory) -> None:
         self._racks = plan.racks
-        self._formers = {name: former for name, (former, _) in inventory.site.renamed_racks.items()}
+        self._old_names = {name: old for name, (old, _) in inventory.site.renamed_racks.items()}
         self._lock = lock_path(inventory.path)
         self._stamp = inventory.lock.stamp if inventory.lock else ""
         self._replugged: dict[Stamp, set[tuple[str, int]]] = {}
@@ -67,7 +67,7 @@ class Moves:
 
     def _is_same_end(self, then: str, now: str) -> bool:
         (old_rack, _, old_rest), (rack, _, rest) = then.rpartition(" U"), now.rpartition(" U")
-        is_renamed = old_rack not in self._racks or self._formers.get(rack) == old_rack
+        is_renamed = old_rack not in self._racks or self._old_names.get(rack) == old_rack
         return old_rest == rest and (old_rack == rack or is_renamed)
 
     def moved_by(self, issue: str, cable: str, leg: int) -> Stamp | None:

@@ -1,7 +1,7 @@
 """Which of several reports on one cable stands. The answer depends on the set, and never on its order."""
 
 from collections.abc import Sequence
-from datetime import datetime
+from datetime import UTC, datetime
 from functools import lru_cache
 
 from ibgen.inventory.field_file import REPORTED, rank_of
@@ -29,10 +29,13 @@ def latest(rows: Sequence[FieldRow]) -> list[FieldRow]:
     local = [row for row in timed if not _moment(row.date).tzinfo]
     # Whatever is before any row is before one of these, so the work stays linear.
     last = [max(rows, key=lambda row: row.date[:_DAY_LENGTH])]
-    last += [max(own, key=lambda row: _moment(row.date)) for own in (zoned, local) if own]
-    last += [max(own, key=lambda row: _moment(row.date).replace(tzinfo=None)) for own in (zoned,) if own]
-    whole_days = [row for row in rows if len(row.date) == _DAY_LENGTH]
-    last += [max(whole_days, key=lambda row: row.date)] if whole_days else []
+    if zoned:
+        last.append(max(zoned, key=lambda row: _moment(row.date)))
+        last.append(max(zoned, key=lambda row: _moment(row.date).replace(tzinfo=None)))
+    if local:
+        last.append(max(local, key=lambda row: _moment(row.date)))
+    if whole_days := [row for row in rows if len(row.date) == _DAY_LENGTH]:
+        last.append(max(whole_days, key=lambda row: row.date))
     # Times with and without an offset can outdate each other in a ring.
     return [row for row in rows if not any(is_before(row, other) for other in last)] or list(rows)
 
@@ -43,6 +46,16 @@ def winner(rows: Sequence[FieldRow]) -> FieldRow | None:
     return max(
         latest(rows), key=lambda r: (rank_of(r), r.date, *(str(getattr(r, c) or "") for c in REPORTED))
     )
+
+
+def by_date(rows: Sequence[FieldRow]) -> list[FieldRow]:
+    """The dated rows, earliest first. On one day, a whole day goes before a time."""
+
+    def order(row: FieldRow) -> tuple[datetime, int]:
+        moment = _moment(row.date)
+        return moment if moment.tzinfo else moment.replace(tzinfo=UTC), rank_of(row)
+
+    return sorted((row for row in rows if row.date), key=order)
 
 
 @lru_cache(maxsize=4096)

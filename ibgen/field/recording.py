@@ -5,28 +5,19 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from ibgen.diagnostics import InputError, Problem, Problems, quoted
+from ibgen.diagnostics import InputError, Problem, Problems
 from ibgen.field.fitting import Fitter
 from ibgen.field.intake import Arrival, Intake, Remarks
-from ibgen.field.marks import (
-    Objection,
-    Standing,
-    fitted_parts,
-    objections,
-    part_objection,
-    read_marks,
-    standings_of,
-)
-from ibgen.field.moves import Moves, planned_ends
-from ibgen.field.precedence import is_before
-from ibgen.inventory.field_file import field_bytes, field_path, rank_of, read_field_record
+from ibgen.field.marks import Objection, fitted_parts, objections, part_objection, read_marks
+from ibgen.field.moves import Moves
+from ibgen.field.overruled import overruled
+from ibgen.field.standing import Standing, standings_of
+from ibgen.inventory.field_file import field_bytes, field_path, read_field_record
 from ibgen.inventory.spec import Inventory
 from ibgen.model.field import FieldRecord, FieldRow
 from ibgen.model.grouping import grouped
 from ibgen.model.plan import Plan
 from ibgen.rendering.folder import taking_turns, write_file
-
-_REDATE = "Record the right one with a later date, or delete the other line from the field record."
 
 
 @dataclass(frozen=True)
@@ -80,7 +71,7 @@ def add_rows(
         rows = (*before.rows, *fresh)
         if fresh or before.conflict:
             write_file(path, field_bytes(rows, path))
-    for kind, problem in _overruled(plan, standings, rows, fresh):
+    for kind, problem in overruled(plan, standings, rows, fresh):
         remarks.add(kind, problem)
     marks, notices = read_marks(plan, replace(inventory, field_record=FieldRecord(rows)))
     warnings = [*remarks, *(Problem(n.where or plan.where, n.message, n.hint) for n in notices)]
@@ -145,34 +136,3 @@ def _refusals(
                 also = f" See also {others[0]}." if others else ""
                 message = ": ".join(filter(None, (arrival.cell(name), objection.message)))
                 yield row, Problem(row.where, message, objection.hint + also)
-
-
-def _overruled(
-    plan: Plan, standings: Mapping[str, Standing], rows: Sequence[FieldRow], fresh: Mapping[FieldRow, Arrival]
-) -> Iterator[tuple[str, Problem]]:
-    """What loses, although no date shows that it is out of date."""
-    changed = {row.cable for row in fresh}
-    for name, own in grouped((row.cable, row) for row in rows if row.cable in changed).items():
-        if name not in standings:
-            continue
-        mark, sources, _ = standings[name]
-        for row in own:
-            for field in ("part", "serial"):
-                value, standing = getattr(row, field), sources[field]
-                is_news = row in fresh or standing in fresh
-                differs = value and getattr(standing, field).upper() not in ("", value.upper())
-                if is_news and differs and row.state != "failed" and not is_before(row, standing):
-                    message = (
-                        f"{name} has the {field} {quoted(value)} here, "
-                        f"and {quoted(getattr(standing, field))} at {standing.where}, which is taken"
-                    )
-                    yield "disagree", Problem(row.where, message, _REDATE)
-            if row in fresh and row.state == "failed" and mark.state_of(row.leg) == "tested":
-                later = [r for r in own if r.leg in (0, row.leg) and rank_of(r) > rank_of(row)]
-                if not any(is_before(row, other) for other in later):
-                    message = f"{name} failed here, but stays tested: no date shows which came last"
-                    yield "failed", Problem(row.where, message, _REDATE.replace("date", "date or time"))
-            is_moved = (row.a, row.b) != planned_ends(plan, name).get(row.leg)
-            if row in fresh and is_moved:
-                message = f"the inventory moves {name}, so this row counts only for the plan as issued"
-                yield "drafted", Problem(row.where, message, "Issue the change, and report on it again.")

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 
-from ibgen.diagnostics import Problem, quoted, refusal
+from ibgen.diagnostics import InputError, Problem, quoted, refusal
 from ibgen.model.field import STATES, State
 from ibgen.model.grouping import grouped
 from ibgen.model.notices import Where
@@ -24,12 +24,12 @@ _TITLES = {
     "cable": ("cable", "cableid", "number", "cablenumber", "cableno", "id"),
     "leg": ("leg",),
     "state": ("state", "status"),
-    "part": ("fittedpart", "fitted", "part", "partnumber"),
+    "part": ("fittedpart", "fitted", "partfitted", "partused", "part", "partnumber"),
     "serial": ("serial", "serialnumber", "serialno", "sn"),
     "by": ("by", "doneby", "technician"),
     "date": ("date",),
     "loss_db": ("lossdb", "loss"),
-    "note": ("note", "notes", "comment", "comments"),
+    "note": ("note", "notes", "comment", "comments", "remark", "remarks"),
     "a_serial": ("aserial",),
     "b_serial": ("bserial",),
     "issue": ("issue",),
@@ -38,8 +38,32 @@ _NOT_REPORTED = ("cable", "leg", "issue")
 #: A table with one of these is ibgen's own, so its `Part` is the planned part.
 _OWN_TITLES = frozenset({"fittedpart", "fitted", "bundle", "action"})
 _SIDES = ("from", "to", "this", "far", "a", "b")
+#: What ibgen's own tables say of the plan. Nobody expects these columns to be recorded.
+_PLANNED_TITLES = frozenset(
+    {
+        *(
+            "fabric",
+            "tier",
+            "kind",
+            "medium",
+            "speed",
+            "rail",
+            "phase",
+            "order",
+            "bundle",
+            "loom",
+            "kit",
+            "label",
+        ),
+        *("length", "lengthm", "lengthft", "runassumed", "plannedpart", "recorded", "recordedpart", "openfault"),
+        *("step", "action", "do"),
+    }
+)
+_END_TITLES = ("hall", "rack", "u", "slot", "face", "device", "port", "ibport", "hca", "module")
 _BOXES: Mapping[str, State] = {"pull": "pulled", "plug": "plugged", "test": "tested"}
-_EMPTY_BOXES = frozenset({"", "\N{BALLOT BOX}", "-", "no", "n", "false", "0"})
+#: What Windows-1252 makes of an empty box, and of any other sign that it lacks.
+_LOST_SIGN = "?"
+_EMPTY_BOXES = frozenset({"", "-", "no", "n", "false", "0"})
 _TICKS = frozenset({"x", "yes", "y", "ok", "done", "true", "1", "\u2611", "\u2612", "\u2713", "\u2714"})
 _FOOTER = re.compile(rb"oddFooter[^>]*>[^<]*?\((?:issued ((?:[0-9]+-)?[0-9a-f]{8})|(draft))\)")
 
@@ -64,12 +88,14 @@ class SheetLayout:
     stamp: str
     #: It is cables.csv, which ibgen fills in from the record.
     echoes: bool
+    #: The columns that are read, or that only repeat the plan.
+    known: frozenset[int]
 
     def ticked(self, row: Row) -> State | None:
         """The last step whose box is ticked."""
         found = None
         for state, column in self.boxes.items():
-            text = row.cell(column).lower().replace("\N{BALLOT BOX}", "").strip()
+            text = row.cell(column).lower().strip(f"\N{BALLOT BOX}{_LOST_SIGN} ")
             if text in _TICKS:
                 found = state
             elif text not in _EMPTY_BOXES:
@@ -109,13 +135,26 @@ def read_sheet(path: Path, numbers: Collection[str]) -> CrewSheet:
                 unread.append(line)
         warnings += _unread_states(unread)
     if not has_table:
-        hint = "It needs `cable`, and some of state, part, serial, by, date, loss_db and note."
-        raise refusal(Where(str(path)), "no row holds the column titles of a sheet to record", hint)
-    return CrewSheet(rows, warnings)
+        raise _no_table(path, lines)
+    return CrewSheet(rows, [*warnings, *_unread_columns(rows), *_lost_boxes(rows)])
+
+
+def _no_table(path: Path, lines: Sequence[Row]) -> InputError:
+    for line in lines:
+        if {"part", "received", "damaged"} <= set(map(_heading, line.cells)):
+            hint = "Give the kit's workbook, or save its Cables tab: a CSV file holds only one tab."
+            return refusal(line.where, "this is the Receiving tab of a kit, which lists no cables", hint)
+    hint = (
+        "It needs `cable`, and some of state, part, serial, by, date, loss_db and note. "
+        "If it was saved from a workbook, give that, or save the tab that lists the cables."
+    )
+    return refusal(Where(str(path)), "no row holds the column titles of a sheet to record", hint)
 
 
 _heading = lru_cache(maxsize=65_536)(heading)
 _KNOWN = frozenset(title for titles in _TITLES.values() for title in titles) | _OWN_TITLES | _BOXES.keys()
+_NEVER_REPORTED = {*_PLANNED_TITLES, *_TITLES["cable"], *_BOXES}
+_NEVER_REPORTED.update(side + title for side in ("", *_SIDES) for title in _END_TITLES)
 
 
 def _is_header(line: Row, layout: SheetLayout | None) -> bool:
@@ -138,6 +177,8 @@ def _layout(header: Row, stamp: str) -> SheetLayout:
             if titles.count(title) > 1:
                 raise refusal(header.where, f"two columns are headed `{title}`", "Rename or delete one.")
             columns[name] = titles.index(title)
+    known = {*columns.values(), planned_part}
+    known.update(column for column, title in enumerate(titles) if title in _NEVER_REPORTED)
     return SheetLayout(
         header=header,
         cable=columns["cable"],
@@ -150,6 +191,7 @@ def _layout(header: Row, stamp: str) -> SheetLayout:
         boxes={state: titles.index(title) for title, state in _BOXES.items() if title in titles},
         stamp=stamp,
         echoes="fitted" in titles,
+        known=frozenset(known),
     )
 
 
@@ -160,6 +202,36 @@ def _unread_states(lines: Sequence[Row]) -> Iterator[Problem]:
             if cell.lower() in STATES[1:]:
                 message = f"cell {line.cell_name(column)} holds {quoted(cell)}, but is not read as a state"
                 yield Problem(line.where, message, "Head its column `State`, and that of the ids `Cable`.")
+                return
+
+
+def _unread_columns(rows: Sequence[tuple[Row, SheetLayout]]) -> Iterator[Problem]:
+    """The first cell of each column that holds something and is not read."""
+    seen: set[tuple[str, str, int]] = set()
+    for line, layout in rows:
+        if not (layout.reported or layout.boxes):
+            continue
+        for column, cell in enumerate(line.cells):
+            if not cell or column in layout.known:
+                continue
+            title = layout.header.cell(column)
+            if (line.sheet, title, column) not in seen:
+                seen.add((line.sheet, title, column))
+                name = f"the column {quoted(title)}" if title else "a column with no title"
+                message = f"{name} is not recorded, though cell {line.cell_name(column)} holds {quoted(cell)}"
+                hint = "One column each is read of State, Fitted part, Serial, By, Date, Loss (dB) and Note."
+                yield Problem(line.where, message, hint)
+
+
+def _lost_boxes(rows: Sequence[tuple[Row, SheetLayout]]) -> Iterator[Problem]:
+    for line, layout in rows:
+        for column in layout.boxes.values():
+            if line.cells[column : column + 1] == (_LOST_SIGN,):
+                message = f"cell {line.cell_name(column)} holds `?`, and every such box is read as empty"
+                hint = (
+                    "The file's encoding lacks the box. If crews ticked with a check mark, save it as UTF-8."
+                )
+                yield Problem(line.where, message, hint)
                 return
 
 

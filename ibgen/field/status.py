@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 from ibgen.analysis.progress import STEPS, StateCounts, counts_by_bundle, counts_by_rack, state_counts
 from ibgen.field.recording import Recorded
+from ibgen.field.wording import cable_title
 from ibgen.model.field import STATES
 from ibgen.model.plan import Plan
 from ibgen.rendering.columns import aligned
@@ -22,6 +23,7 @@ def progress_data(recorded: Recorded) -> dict[str, object]:
         "racks": {name: _counts_data(counts) for name, counts in counts_by_rack(plan).items()},
         "bundles": {name: _counts_data(counts) for name, counts in counts_by_bundle(plan).items()},
         "failed": [name for name, mark in marks if mark.state == "failed"],
+        "failed_before_move": [name for name, mark in marks if mark.failed_before_move],
         "restarted": [name for name, mark in marks if mark.restarted],
         "fitted": {name: mark.fitted for name, mark in marks if mark.fitted},
         "added": recorded.added,
@@ -51,9 +53,10 @@ def progress_text(plan: Plan, everything: bool = False) -> str:
             _table("Rack", counts_by_rack(plan), everything),
             _table("Bundle", counts_by_bundle(plan), everything),
         ],
-        failed=[name for name, mark in marks if mark.state == "failed"],
-        restarted=[name for name, mark in marks if mark.restarted],
-        fitted=[name for name, mark in marks if mark.fitted],
+        failed=[cable_title(plan, name) for name, mark in marks if mark.state == "failed"],
+        failed_before_move=[cable_title(plan, name) for name, mark in marks if mark.failed_before_move],
+        restarted=[cable_title(plan, name) for name, mark in marks if mark.restarted],
+        fitted=[cable_title(plan, name) for name, mark in marks if mark.fitted],
     )
 
 

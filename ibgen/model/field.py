@@ -1,12 +1,21 @@
 """What crews report from the floor."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Literal, get_args
+from typing import Literal, NamedTuple, get_args
 
 from ibgen.model.notices import Where
 
 State = Literal["planned", "pulled", "plugged", "tested", "failed"]
 STATES: tuple[State, ...] = get_args(State)
+
+
+class ReportedFault(NamedTuple):
+    """A sentence, with the signature of the row that it is about."""
+
+    text: str
+    by: str
+    date: str
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -28,16 +37,49 @@ class Mark:
     modules: tuple[tuple[str, str, str], ...] = ()
     #: The serials of cables that failed in this place.
     replaced: tuple[str, ...] = ()
+    #: The planned cable failed before another part was fitted.
+    planned_one_failed: bool = False
     #: It has moved since the last report of its state.
     restarted: bool = False
-    #: What the plan cannot accept of this, in sentences.
-    faults: tuple[str, ...] = ()
+    #: Its last report before that was a failure.
+    failed_before_move: bool = False
+    #: What the plan cannot accept of this.
+    reported_faults: tuple[ReportedFault, ...] = ()
+
+    @property
+    def faults(self) -> tuple[str, ...]:
+        return tuple(fault.text for fault in self.reported_faults)
 
     def state_of(self, leg: int) -> State:
         return dict(self.legs).get(leg, self.state)
 
+    def signature_of(self, leg: int) -> tuple[str, str]:
+        """`by` and `date`. The mark of a splitter is signed for the legs that hold it back."""
+        return (self.by, self.date) if self.state_of(leg) == self.state else ("", "")
+
 
 UNMARKED = Mark()
+
+
+class RemovedCable(NamedTuple):
+    """The last that was reported of a cable that a change takes out, or took out."""
+
+    planned: str
+    mark: Mark
+    #: A line of the record that is about it.
+    where: Where
+
+
+class Marks(dict[str, Mark]):
+    """Those of a plan's cables, by id."""
+
+    def __init__(self, present: Mapping[str, Mark], removed: Mapping[str, RemovedCable]) -> None:
+        super().__init__(present)
+        self.removed = removed
+
+
+def removed_cables(marks: Mapping[str, Mark]) -> Mapping[str, RemovedCable]:
+    return marks.removed if isinstance(marks, Marks) else {}
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -6,8 +6,10 @@ from dataclasses import dataclass, replace
 
 from ibgen.analysis.pathways import route_text
 from ibgen.diagnostics import InputError, closest, quoted, refusal, suggest
+from ibgen.field.wording import report_text
 from ibgen.inventory.ports import host_port, switch_socket
 from ibgen.model.devices import Device, Host, Panel, Switch
+from ibgen.model.field import removed_cables
 from ibgen.model.names import leg_name, rack_word, typed_id
 from ibgen.model.plan import Plan
 from ibgen.model.subnet import guid_text
@@ -269,25 +271,48 @@ def _cable(plan: Plan, text: str) -> Found | None:
     name = typed_id(match[1] + match[2]) if match else ""
     if match and name in plan.cables:
         return _legs(plan, plan.cables[name], int(match[3] or 0))
+    return _removed(plan, name)
+
+
+def _removed(plan: Plan, name: str) -> Found | None:
+    """An issued cable that the plan no longer has."""
     if plan.lock and name in plan.lock.retired:
-        return Found(f"cable {name}", remarks=("This id is retired: an earlier change took the cable out.",))
-    if plan.lock and name in plan.lock.cables:
+        remarks = ["This id is retired: an earlier change took the cable out."]
+    elif plan.lock and name in plan.lock.cables:
         ends = listed(f"{':'.join(a)} to {':'.join(b)}" for _, a, b in plan.lock.cables[name].legs)
-        return Found(f"cable {name}", remarks=(f"The inventory no longer has it. It was issued as {ends}.",))
-    return None
+        remarks = [f"The inventory no longer has it. It was issued as {ends}."]
+    else:
+        return None
+    if cable := removed_cables(plan.marks).get(name):
+        mark = cable.mark
+        facts = [report_text(mark.state, mark.by, mark.date, mark.note)]
+        if mark.fitted:
+            facts.append(f"fitted {mark.fitted} in place of {cable.planned}")
+        if mark.serial:
+            facts.append(f"serial {mark.serial}")
+        remarks.append(f"Last reported: {', '.join(facts)}.")
+    return Found(f"cable {name}", remarks=tuple(remarks))
 
 
 def _numbered(plan: Plan, text: str) -> Found | None:
-    """By the customer's number, which may have a `/` of its own."""
-    names = {number.lower(): name for name, number in plan.numbers.items()}
-    if name := names.get(text.lower()):
-        return _legs(plan, plan.cables[name], 0)
-    match = re.fullmatch(r"(.+)/([0-9]{1,2})", text.lower())
-    return _legs(plan, plan.cables[names[match[1]]], int(match[2])) if match and match[1] in names else None
+    """By the customer's number, present or former, which may have a `/` of its own."""
+    names = {number.lower(): name for number, name in plan.lock.numbers.items()} if plan.lock else {}
+    names |= {number.lower(): name for name, number in plan.numbers.items()}
+    number, leg = text, 0
+    if text.lower() not in names and (match := re.fullmatch(r"(.+)/([0-9]{1,2})", text)):
+        number, leg = match[1], int(match[2])
+    if not (name := names.get(number.lower())):
+        return None
+    if name not in plan.cables:
+        return _removed(plan, name)
+    found = _legs(plan, plan.cables[name], leg)
+    if plan.numbers.get(name, "").lower() == number.lower():
+        return found
+    return replace(found, remarks=(f"{number} is a former number of this cable.", *found.remarks))
 
 
 def _serial(plan: Plan, text: str) -> Found | None:
-    """A cable or a module, by the serial in the field record."""
+    """A cable or a module, by the serial in the field record. One in place goes before one that came out."""
     wanted = text.lower()
     for name, mark in plan.marks.items():
         if mark.serial and mark.serial.lower() == wanted:
@@ -296,6 +321,12 @@ def _serial(plan: Plan, text: str) -> Found | None:
             if serial.lower() == wanted:
                 uses = tuple(use for use in cabled_ports(plan, device) if use.near.cage == cage)
                 return Found(f"the module in {device}:{cage}", uses)
+    removed = {name: cable.mark for name, cable in removed_cables(plan.marks).items()}
+    for name, mark in (*removed.items(), *plan.marks.items()):
+        if mark.serial and mark.serial.lower() == wanted:
+            return _removed(plan, name)
+        if wanted in map(str.lower, mark.replaced):
+            return Found(f"serial {text}", remarks=(f"It failed as cable {name}, and was replaced.",))
     return None
 
 

@@ -181,16 +181,14 @@ def _span(plan: Plan, fitter: Fitter, name: str, order: int, loom: str) -> Span:
 def _span_record(plan: Plan, fitter: Fitter, name: str) -> SpanRecord:
     cable, _, leg = name.partition("/")
     mark = plan.marks.get(cable, UNMARKED)
-    state = mark.state_of(int(leg or 0))
-    # The mark is signed for the legs that hold the splitter back.
-    is_signed = state == mark.state
+    by, date = mark.signature_of(int(leg or 0))
     return SpanRecord(
-        state=state,
+        state=mark.state_of(int(leg or 0)),
         fitted=mark.fitted,
         fitted_length_m=fitter.length_m(mark.fitted),
         serial=mark.serial,
-        by=mark.by if is_signed else "",
-        date=mark.date if is_signed else "",
+        by=by,
+        date=date,
         loss_db=mark.loss_db,
         note=mark.note,
         restarted=mark.restarted,

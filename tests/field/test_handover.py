@@ -50,7 +50,7 @@ def test_deviations_spares_serials_and_faults():
     assert float(deviation["planned_length_m"]) == length_m
     spares = {row.pop("part"): list(map(int, row.values())) for row in tables["spares"]}
     count = job.plan.required[planned]
-    assert spares == {planned: [count, count - 1, 1, 1, 0, 0, 1], "MFP7E10-N020": [0, 1, 0, 0, 0, 1, 0]}
+    assert spares == {planned: [count, count - 1, 1, 1, 1, 0, 0, 1], "MFP7E10-N020": [0, 1, 0, 0, 0, 1, 0, 0]}
     assert [(row["serial"], row["kind"], row["cable"]) for row in tables["serials"]] == [
         ("S1", "cable", m1),
         ("NEW", "cable", m2),
@@ -60,12 +60,40 @@ def test_deviations_spares_serials_and_faults():
     faults = {row["cable"]: row["fault"] for row in tables["open-faults"]}
     assert (faults.pop(f"{pair}/2"), list(faults)) == ("Failed: dark", [m3])
     first = "\n".join(lines(workbook["Sign-off"]))
-    assert "NOT COMPLETE: 12 of 15 cables not tested and 2 open faults." in first
+    assert "NOT COMPLETE: 13 of 15 cables not tested and 2 open faults." in first
     assert "Customer: =Example" in first
     built = {row["Cable"]: row for row in table(workbook["As built"])}
     assert (built[m1]["Part"], built[m1]["Length (ft)"]) == ("MFP7E10-N020", 65.6)
     assert f"{m1} | tested | =long" in lines(workbook["Notes"])
     assert (built[f"{pair}/1"]["State"], built[f"{pair}/2"]["State"]) == ("planned", "failed")
+
+
+def test_no_cable_that_came_out_is_left_over(job):
+    m1, m2 = job.cable("m1"), job.cable("m2")
+    planned = job.plan.cables[m1].part
+    job.record(
+        f"cable,state,part,date\n{m1},tested,MFP7E10-N020,\n"
+        f"{m2},failed,,2026-03-01\n{m2},tested,MFP7E10-N020,2026-03-02\n"
+    )
+    line = next(row for row in handover(job)[0]["spares"] if row["part"] == planned)
+    counts = [line[name] for name in ("spares_ordered", "spares_used", "left_over", "replaced", "set_aside")]
+    assert counts == ["1", "0", "1", "1", "1"]
+
+
+def test_a_tested_cable_with_a_loss_over_budget_is_not_shown_as_working(job):
+    m1, m2 = job.cable("m1"), job.cable("m2")
+    job.record(f"cable,state,by,date,loss_db\n{m1},tested,Al,2026-03-01,4.2\n{m2},tested,Al,2026-03-01,0.2\n")
+    tables, workbook = handover(job)
+    assert [(row["cable"], row["by"], row["date"]) for row in tables["open-faults"]] == [
+        (m1, "Al", "2026-03-01")
+    ]
+    assert [row["cable"] for row in tables["as-built"] if row["open_fault"]] == [m1]
+    counts = {row[0]: row[1] for row in workbook["Sign-off"].values}
+    assert (counts["tested"], counts["failed"]) == (1, 1)
+    rack = next(row for row in table(workbook["Racks"]) if row["Rack"] == "A2")
+    assert (rack["Tested (%)"], rack["Failed"]) == (25, 1)
+    fills = {row[0].value: row[0].fill.fgColor.rgb for row in workbook["As built"].iter_rows()}
+    assert fills[m1] == fills[job.cable("m3")] != fills[m2]
 
 
 def test_from_a_schedule_and_a_phone_to_trace_the_report_and_the_printed_handover(tmp_path):

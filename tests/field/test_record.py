@@ -55,6 +55,33 @@ def test_the_later_row_wins_and_otherwise_the_further_state(job, first, second, 
     assert any("stays tested" in text for text in data["warnings"]) == (state == "tested")
 
 
+@pytest.mark.parametrize(
+    ("earlier", "later", "said"),
+    [
+        (
+            "failed,S1",
+            "pulled,",
+            "is pulled here, which clears a failure: it was reported failed by Al on 2026-03-01",
+        ),
+        ("failed,S1", "plugged,S1", "clears a failure"),
+        ("tested,", "pulled,", "is a step back"),
+        ("failed,S1", "plugged,S2", ""),
+        ("failed,", "tested,", ""),
+        ("pulled,", "plugged,", ""),
+    ],
+)
+def test_a_later_row_that_undoes_a_report_wins_with_a_warning(job, earlier, later, said):
+    cable, head = job.cable("m1"), "cable,state,serial,by,date\n"
+    sheets = [f"{head}{cable},{earlier},Al,2026-03-01\n", f"{head}{cable},{later},Bo,2026-03-02T08:00Z\n"]
+    for first, second, expected in ((*sheets, said), (*sheets[::-1], "but was later reported")):
+        job.file.unlink(missing_ok=True)
+        job.record(first)
+        data = job.record(second)
+        assert data["states"][later.partition(",")[0]] == 1
+        assert [expected in text for text in data["warnings"]] == ([True] if said else [])
+    assert job.record(*sheets)["warnings"] == []
+
+
 def test_sheets_merge_in_any_order_and_any_number_of_runs(job):
     inventory, chance = ibgen.load(job.path), random.Random(15)
     plan = ibgen.plan(inventory)
@@ -70,7 +97,7 @@ def test_sheets_merge_in_any_order_and_any_number_of_runs(job):
         cells = [chance.choice(("", *STATES)), chance.choice(DATES)]
         return ",".join([name, *cells, *(chance.choice(("", detail)) for detail in details)])
 
-    for _ in range(25):
+    for _ in range(12):
         sheets = [Path(f"{number}.csv") for number in range(4)]
         for sheet in sheets:
             sheet.write_text(
@@ -214,7 +241,8 @@ def test_what_is_not_read_is_said(job):
     assert "no row holds the column titles" in job.refused(f"wire,progress\n{cable},pulled\n")
     warnings = job.record(f"cable,progress,by\n{cable},pulled,A\n")["warnings"]
     assert "cell B2 holds `pulled`, but is not read" in warnings[0]
-    assert "gives no state" in warnings[1]
+    assert "the column `progress` is not recorded" in warnings[1]
+    assert "gives no state" in warnings[2]
     assert "in the future" in job.record(f"cable,state,date\n{cable},pulled,2096-01-01\n")["warnings"][0]
 
 

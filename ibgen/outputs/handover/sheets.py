@@ -4,8 +4,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from ibgen.analysis.progress import STEPS, counts_by_rack, state_counts
+from ibgen.field.wording import to_the_minute
 from ibgen.model.field import STATES
-from ibgen.model.names import leg_name
+from ibgen.model.names import leg_name, without_leg
 from ibgen.model.plan import Plan
 from ibgen.model.words import counted, listed
 from ibgen.outputs._marks import marked_sheet
@@ -32,14 +33,14 @@ from ibgen.rendering.workbook import (
 
 _WIDTHS = (17, 11, 11, 22, 22, 13)
 _PERCENT = NUMBER._replace(number_format="0.0")
-#: The fill of a row that is not tested.
+#: The fill of a row that is not tested, or has an open fault.
 _OPEN = "FFF2CC"
 _MEANINGS = {
     "planned": "No report yet, or moved since the last one.",
     "pulled": "In the tray, and not plugged in.",
     "plugged": "Plugged in at both ends, and not tested.",
     "tested": "In place and working.",
-    "failed": "Found at fault, and not yet cleared.",
+    "failed": "Reported failed, or tested and with an open fault.",
 }
 
 
@@ -64,23 +65,36 @@ def handover_sheets(plan: Plan) -> list[Sheet]:
         "As built": "Every cable, with its part, its state and who reported it.",
         "Serials": f"Of {counted(cables, 'cable')} and {counted(modules, 'module')}." if serials else "None.",
     }
-    sheets = [
-        *([_fault_sheet(plan, faults)] if faults else []),
-        *([_deviation_sheet(plan, changed)] if changed else []),
-        *([_spare_sheet(plan, spares)] if spares else []),
-        *([_note_sheet(plan, noted)] if noted else []),
-        _rack_sheet(plan),
-        _built_sheet(plan),
-        *([_serial_sheet(plan, serials)] if serials else []),
-    ]
+    judged = _judged(plan, faults)
+    sheets = []
+    if faults:
+        sheets.append(_fault_sheet(plan, faults))
+    if changed:
+        sheets.append(_deviation_sheet(plan, changed))
+    if spares:
+        sheets.append(_spare_sheet(plan, spares))
+    if noted:
+        sheets.append(_note_sheet(plan, noted))
+    sheets += [_rack_sheet(judged), _built_sheet(plan)]
+    if serials:
+        sheets.append(_serial_sheet(plan, serials))
     tabs = {sheet.name for sheet in sheets}
-    rows = [*_standing(plan, len(faults)), _heading("What follows")]
+    rows = [*_standing(judged, len(faults)), _heading("What follows")]
     for name, text in contents.items():
         title = Styled(name, LINK, link=name) if name in tabs else Styled(name, BOLD)
         rows.append(StyledRow([title, Styled(text, WRAPPED, len(_WIDTHS) - 1)], height_pt=18))
     columns = [Column(width=width) for width in _WIDTHS]
     rows += _sign_off()
     return [marked_sheet(plan, "Sign-off", columns, rows, title="Hand-over", landscape=False), *sheets]
+
+
+def _judged(plan: Plan, faults: Sequence[OpenFault]) -> Plan:
+    """For the counts: a cable with an open fault is not in place and working, whatever its crew wrote."""
+    marks = dict(plan.marks)
+    for name in {without_leg(fault.cable) for fault in faults}:
+        if name in marks and (marks[name].state == "tested" or marks[name].failed_before_move):
+            marks[name] = replace(marks[name], state="failed")
+    return replace(plan, marks=marks)
 
 
 def _standing(plan: Plan, faults: int) -> Iterator[StyledRow]:
@@ -147,11 +161,6 @@ def _part(plan: Plan, part: str, length_m: float | None) -> str:
     return f"{part}\n{plan.sheets.part_length(length_m)}" if length_m else part
 
 
-def _when(date: str) -> str:
-    """To the minute, as the clock on the floor showed it."""
-    return date[:16].replace("T", " ")
-
-
 def _fault_sheet(plan: Plan, faults: Sequence[OpenFault]) -> Sheet:
     columns = [*_id_columns(plan), *_end_columns(), Column("Fault", 36, WRAPPED)]
     columns += [Column("Reported", style=WRAPPED, wrap_at=18), Column("Put right by, date", 18)]
@@ -160,7 +169,7 @@ def _fault_sheet(plan: Plan, faults: Sequence[OpenFault]) -> Sheet:
             *_id_cells(plan, f.cable, f.number),
             *_two_lines(f.a, f.b),
             f.fault,
-            f"{f.by}\n{_when(f.date)}".strip(),
+            f"{f.by}\n{to_the_minute(f.date)}".strip(),
             "",
         ]
         for f in faults
@@ -174,9 +183,12 @@ def _deviation_sheet(plan: Plan, changed: Sequence[Deviation]) -> Sheet:
     columns += [Column("Check", 24, WRAPPED), Column("Note", style=WRAPPED, wrap_at=24)]
     rows = (
         [
-            *(*_id_cells(plan, d.cable, d.number), *_two_lines(d.a, d.b)),
-            *(_part(plan, d.planned_part, d.planned_length_m), _part(plan, d.fitted, d.fitted_length_m)),
-            *(d.check, d.note),
+            *_id_cells(plan, d.cable, d.number),
+            *_two_lines(d.a, d.b),
+            _part(plan, d.planned_part, d.planned_length_m),
+            _part(plan, d.fitted, d.fitted_length_m),
+            d.check,
+            d.note,
         ]
         for d in changed
     )
@@ -186,12 +198,13 @@ def _deviation_sheet(plan: Plan, changed: Sequence[Deviation]) -> Sheet:
 
 def _spare_sheet(plan: Plan, spares: Sequence[SpareLine]) -> Sheet:
     titles = ("Planned", "As built", "Failed and replaced", "Spares ordered", "Spares used")
-    counts = (Column(title, 12, COUNT) for title in (*titles, "From other stock", "Left over"))
-    note = (
-        "The parts whose count is not the plan's. A replaced cable counts where both serials were recorded."
-    )
+    counts = (Column(title, 12, COUNT) for title in (*titles, "From other stock", "Left over", "Set aside"))
+    notes = [
+        "The parts whose use is not the plan's. A replaced cable counts where both serials were recorded.",
+        "Set aside: planned cables that gave way to another part. They may be damaged.",
+    ]
     columns = [Column("Part", style=BOLD), *counts]
-    return marked_sheet(plan, "Spares", columns, spares, title="Spares used", notes=[note])
+    return marked_sheet(plan, "Spares", columns, spares, title="Spares used", notes=notes)
 
 
 def _rack_sheet(plan: Plan) -> Sheet:
@@ -236,11 +249,12 @@ def _built_sheet(plan: Plan) -> Sheet:
             cells += [place_text(leg.a_rack, leg.a_u, slot_of(plan, leg.a_device)), leg.a_device, leg.a_port]
             cells += [place_text(leg.b_rack, leg.b_u, slot_of(plan, leg.b_device)), leg.b_device, leg.b_port]
             cells.append(leg.part if leg.part == leg.planned_part else Styled(leg.part, BOLD))
-            cells += [plan.sheets.length(leg.length_m) if leg.length_m else "", leg.state]
+            cells.append(plan.sheets.length(leg.length_m) if leg.length_m else "")
+            cells.append(f"{leg.state}, at fault" if leg.open_fault and leg.state != "failed" else leg.state)
             cells += ["" if (value := getattr(shown, name)) is None else value for name in given]
-            yield StyledRow(cells, "" if leg.state == "tested" else _OPEN)
+            yield StyledRow(cells, _OPEN if leg.open_fault or leg.state != "tested" else "")
 
-    note = "Shaded cables are not tested. A part in bold is not the planned one: see Deviations."
+    note = "Shaded cables are not tested, or have an open fault. A part in bold is not the planned one."
     sheet = marked_sheet(plan, "As built", columns, rows(), title="As-built schedule", notes=[note])
     return replace(sheet, frozen_columns=1)
 

@@ -5,7 +5,8 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from ibgen.field.fitting import Fitter
-from ibgen.model.field import UNMARKED, Mark
+from ibgen.field.marks import fitted_parts
+from ibgen.model.field import UNMARKED, Mark, RemovedCable, removed_cables
 from ibgen.model.hardware import UNKNOWN
 from ibgen.model.names import leg_name, without_leg
 from ibgen.model.plan import Plan
@@ -38,6 +39,8 @@ class BuiltLeg(NamedTuple):
     date: str
     loss_db: float | None
     note: str
+    #: `yes` where it is among the open faults.
+    open_fault: str
 
 
 class Deviation(NamedTuple):
@@ -71,6 +74,8 @@ class SpareLine(NamedTuple):
     spares_used: int
     from_other_stock: int
     left_over: int
+    #: Planned cables that gave way to another part. Nobody has said that they are sound.
+    set_aside: int
 
 
 class OpenFault(NamedTuple):
@@ -84,14 +89,12 @@ class OpenFault(NamedTuple):
 
 
 def built_legs(plan: Plan) -> Iterator[BuiltLeg]:
-    fitter = Fitter(plan)
+    fitter, at_fault = Fitter(plan), {fault.cable for fault in open_faults(plan)}
     for name, cable in plan.cables.items():
         mark = plan.marks.get(name, UNMARKED)
         length_m = fitter.length_m(mark.fitted) if mark.fitted else cable.length_m
         for number, a, b in cable.legs:
-            state = mark.state_of(number)
-            # The mark is signed for the legs that hold the splitter back.
-            is_signed = state == mark.state
+            by, date = mark.signature_of(number)
             yield BuiltLeg(
                 cable=name,
                 leg=number or None,
@@ -107,18 +110,19 @@ def built_legs(plan: Plan) -> Iterator[BuiltLeg]:
                 part=mark.fitted or cable.part,
                 length_m=length_m or None,
                 planned_part=cable.part,
-                state=state,
+                state=mark.state_of(number),
                 serial=mark.serial,
-                by=mark.by if is_signed else "",
-                date=mark.date if is_signed else "",
+                by=by,
+                date=date,
                 loss_db=mark.loss_db,
                 note=mark.note,
+                open_fault="" if at_fault.isdisjoint((name, leg_name(name, number))) else "yes",
             )
 
 
 def deviations(plan: Plan) -> Iterator[Deviation]:
     fitter = Fitter(plan)
-    fitted = {name: mark.fitted for name, mark in plan.marks.items() if mark.fitted}
+    fitted = fitted_parts(plan.marks)
     for name, part in fitted.items():
         cable = plan.cables[name]
         if not fitter.is_checked(cable, part):
@@ -130,15 +134,23 @@ def deviations(plan: Plan) -> Iterator[Deviation]:
             check = "Fits, covers the run, and is within reach and loss."
         else:
             check = "Fits, and covers the run."
+        a, b = _ends(plan, cable.legs)
         yield Deviation(
-            *(name, plan.numbers.get(name, ""), *_ends(plan, cable.legs)),
-            *(cable.part, cable.length_m or None, part, fitter.length_m(part) or None),
-            *(check, plan.marks[name].note),
+            cable=name,
+            number=plan.numbers.get(name, ""),
+            a=a,
+            b=b,
+            planned_part=cable.part,
+            planned_length_m=cable.length_m or None,
+            fitted=part,
+            fitted_length_m=fitter.length_m(part) or None,
+            check=check,
+            note=plan.marks[name].note,
         )
 
 
 def serials(plan: Plan) -> Iterator[SerialLine]:
-    """Cables, then modules, then the cables that failed and came out."""
+    """Cables, then modules, then the cables that came out."""
     modules: dict[tuple[str, str, str], tuple[End, list[str]]] = {}
     for name, mark in plan.marks.items():
         cable = plan.cables[name]
@@ -153,35 +165,66 @@ def serials(plan: Plan) -> Iterator[SerialLine]:
         place = f"{place_text(end.rack, end.u, slot_of(plan, device))} {device} cage {cage}"
         part = plan.order.terms(end.module).substitute or end.module
         yield SerialLine(serial, "module", part, " ".join(names), place)
-    for name, mark in plan.marks.items():
+    removed = _removed_for_good(plan)
+    for name, mark in (*plan.marks.items(), *((name, cable.mark) for name, cable in removed.items())):
         for serial in mark.replaced:
             yield SerialLine(serial, "failed cable", "", name, "taken out")
+    for name, (planned, mark, _) in removed.items():
+        if mark.serial:
+            kind = "failed cable" if mark.state == "failed" else "removed cable"
+            yield SerialLine(mark.serial, kind, mark.fitted or planned, name, "taken out by a change")
+
+
+def _removed_for_good(plan: Plan) -> dict[str, RemovedCable]:
+    """Without those that were used again, as their serials show."""
+    in_place = {mark.serial.upper() for mark in plan.marks.values() if mark.serial}
+    removed = removed_cables(plan.marks).items()
+    return {name: cable for name, cable in removed if cable.mark.serial.upper() not in in_place}
 
 
 def spares(plan: Plan) -> Iterator[SpareLine]:
-    """The parts whose count is not the plan's. Two cables that trade parts use no spare."""
+    """The parts whose use is not the plan's. Two cables that trade parts use no spare."""
     more: Counter[str] = Counter()
-    replaced: Counter[str] = Counter()
-    for name, mark in plan.marks.items():
-        planned = plan.cables[name].part
-        if mark.fitted and mark.fitted != plan.order.terms(planned).substitute and planned != UNKNOWN:
+    fitted: Counter[str] = Counter()
+    freed: Counter[str] = Counter()
+    failed: Counter[str] = Counter()
+    renewed: Counter[str] = Counter()
+    # A spare that was used again under another id counts there.
+    fitted_again = {mark.serial.upper() for mark in plan.marks.values() if mark.serial and mark.fitted}
+    cables = [(name, plan.cables[name].part, mark) for name, mark in plan.marks.items()]
+    cables += [(name, planned, mark) for name, (planned, mark, _) in removed_cables(plan.marks).items()]
+    for name, planned, mark in cables:
+        if planned in ("", UNKNOWN):
+            continue
+        failures = max(len(mark.replaced), 1 if mark.planned_one_failed else 0)
+        failed[planned] += failures
+        if mark.fitted in ("", plan.order.terms(planned).substitute):
+            renewed[planned] += failures
+            continue
+        if name in plan.cables:
             more.update({mark.fitted: 1, planned: -1})
-        if mark.replaced and planned != UNKNOWN:
-            replaced[planned] += len(mark.replaced)
+        if name in plan.cables or mark.serial.upper() not in fitted_again:
+            fitted[mark.fitted] += 1
+        if failures:
+            renewed[planned] += failures - 1
+        else:
+            freed[planned] += 1
     ordered = {line.planned.number: line.spares for line in order_lines(plan, plan.required)}
-    for part in sorted({*more, *replaced}, key=natural):
-        if more[part] or replaced[part]:
+    for part in sorted({*fitted, *freed, *failed}, key=natural):
+        traded = min(fitted[part], freed[part])
+        needed, set_aside = fitted[part] - traded + renewed[part], freed[part] - traded
+        if needed or set_aside or more[part] or failed[part]:
             required, stock = plan.required.get(part, 0), ordered.get(part, 0)
-            needed = more[part] + replaced[part]
             yield SpareLine(
                 part=part,
                 planned=required,
                 as_built=required + more[part],
-                replaced=replaced[part],
+                replaced=failed[part],
                 spares_ordered=stock,
-                spares_used=max(0, min(needed, stock)),
+                spares_used=min(needed, stock),
                 from_other_stock=max(0, needed - stock),
                 left_over=max(0, stock - needed),
+                set_aside=set_aside,
             )
 
 
@@ -190,8 +233,8 @@ def open_faults(plan: Plan) -> Iterator[OpenFault]:
         cable, number = plan.cables[name], plan.numbers.get(name, "")
         if mark.state == "failed":
             yield _failure(plan, cable, mark)
-        for fault in mark.faults:
-            yield OpenFault(name, number, *_ends(plan, cable.legs), fault, "", "")
+        for fault in mark.reported_faults:
+            yield OpenFault(name, number, *_ends(plan, cable.legs), fault.text, fault.by, fault.date)
     for link in plan.links:
         if not link.in_service:
             name = link.cables[0]
