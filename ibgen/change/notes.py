@@ -6,8 +6,9 @@ from dataclasses import dataclass
 
 from ibgen.change.compare import Change, LinkChange
 from ibgen.change.work import Work
+from ibgen.field.changes import CHANGE_CODE
 from ibgen.model.graph import LEAF
-from ibgen.model.words import counted, listed
+from ibgen.model.words import capitalized, counted, listed
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -64,6 +65,12 @@ def review_notes(work: Work, cables: CableFates) -> Iterator[str]:
             f"The lock no longer retires {listed(change.forgotten, 4)}, so two cables may get one label."
             " It was reverted, deleted or is behind. Take the issued lock, and run `ibgen lock` again."
         )
+
+
+def field_notes(change: Change) -> list[str]:
+    """What the field record has against the work. The record grows, so these belong in no kept file."""
+    found = (notice for notice in change.plan.warnings if notice.code == CHANGE_CODE)
+    return [f"{capitalized(notice.message)}. {notice.hint}" for notice in found]
 
 
 def likely_renames(change: Change) -> dict[str, str]:

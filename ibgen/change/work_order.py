@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import compress
 
+from ibgen.change.notes import field_notes
 from ibgen.change.review import Review
 from ibgen.change.rows import Action, WorkPlace
 from ibgen.change.steps import Step
@@ -146,6 +147,7 @@ def _steps_sheet(review: Review) -> Sheet:
     entries: list[tuple[int | str, str, list[str]]] = [
         (step.number, step_title(step), list(_step_notes(review, step))) for step in work.steps
     ]
+    entries[:0] = [("", "Before you start", [note]) for note in field_notes(review.change)]
     rows = [
         StyledRow(
             [number, title, "\n".join(notes).replace("`", ""), *[""] * len(SIGNATURES)],

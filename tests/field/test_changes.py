@@ -4,6 +4,7 @@ from pathlib import Path
 
 import ibgen
 from tests.field.crew import HALL, Job
+from tests.sheets.reading import book, lines
 from tests.support import csv_rows, run
 
 LIFTED = {"m1": {"rack": "A2", "u": 9}}
@@ -29,7 +30,9 @@ def test_a_failure_stays_in_sight_after_a_move_until_the_next_report():
     said = f"the change reuses cable {title}, which is reported failed by Al on 2026-03-01 (crushed)"
     assert about_the_change(job) == [said]
     assert said in run("diff", job.path).stderr
-    assert said in run("lock", job.path, "--allow-moves").stderr
+    assert said in run("lock", job.path, "--allow-moves", "-o", "change").stderr
+    steps = book(Path("change/work-order.xlsx").read_bytes())["Steps"]
+    assert any("Before you start" in line and "(crushed)" in line for line in lines(steps))
 
     job.issue(devices={"m1": {"rack": "A2", "u": 10}})
     assert (about_the_change(job), job.mark(m1).state, job.mark(m1).note) == ([], "planned", "crushed")
