@@ -36,11 +36,9 @@ class Fitter:
     @cached_property
     def _spellings(self) -> Mapping[str, str]:
         plan = self._plan
-        known = {number.lower(): number for _, _, number in plan.catalog.part_numbers()}
-        known |= {number.lower(): number for number in plan.parts}
-        known |= {
-            t.substitute.lower(): t.substitute for t in plan.order.parts.values() if t.substitute
-        } | known
+        substitutes = (terms.substitute for terms in plan.order.parts.values() if terms.substitute)
+        in_catalog = (number for _, _, number in plan.catalog.part_numbers())
+        known = {number.lower(): number for number in (*substitutes, *in_catalog, *plan.parts)}
         others = [(terms.internal, key) for key, terms in plan.order.parts.items() if terms.internal]
         others += [(number, key) for key, number in plan.catalog.ordering_numbers.items()]
         return {other.lower(): known[key] for other, key in others if key in known} | known
@@ -104,12 +102,10 @@ class Fitter:
         legs = len(cable.legs) + len(cable.spare_legs)
         connectors = len(cable.legs[0].a.ports) if cable.kind == "trunk" else 1
         module = self._plan.catalog.modules.get(links[0].a.module.lower())
-        if fiber.legs != legs:
-            yield (
-                "it is a splitter, and this cable is straight"
-                if legs == 1
-                else f"it does not split in {legs}"
-            )
+        if fiber.legs != legs and legs == 1:
+            yield "it is a splitter, and this cable is straight"
+        elif fiber.legs != legs:
+            yield f"it does not split in {legs}"
         if fiber.connectors != connectors:
             yield f"it has {fiber.connectors} connectors an end, and not {connectors}"
         if module and not fibers_for([fiber], module, fiber.legs):

@@ -81,23 +81,24 @@ class Intake:
         sheet = read_sheet(path, self._numbers)
         for warning in sheet.warnings:
             self.remarks.add(f"unread in {path}", warning)
-        dated = ((line, layout.reported.get("date", -1)) for line, layout in sheet.rows)
         day_first = is_day_first(
-            line.cells[column] for line, column in dated if 0 <= column < len(line.cells)
+            line.cells[column]
+            for line, layout in sheet.rows
+            if 0 <= (column := layout.reported.get("date", -1)) < len(line.cells)
         )
-        issues: dict[str, bool] = {}
+        is_accepted: dict[str, bool] = {}
         is_filled = False
         for line, layout in sheet.rows:
             with self.problems.collect():
                 if report := self._report(line, layout, day_first):
                     is_filled = True
                     issue = self._issue(line, layout)
-                    if issue not in issues:
+                    if issue not in is_accepted:
                         # One refusal stands for all rows of an issue.
-                        issues[issue] = False
+                        is_accepted[issue] = False
                         self._check_issue(issue, line)
-                        issues[issue] = True
-                    if issues[issue]:
+                        is_accepted[issue] = True
+                    if is_accepted[issue]:
                         self.arrivals += self._placed(report, line, layout, issue)
         if not is_filled and not self.problems:
             where = sheet.rows[0][0].where if sheet.rows else self._plan.where
@@ -312,5 +313,5 @@ def _shows(line: Row, layout: SheetLayout, ends: tuple[str, str]) -> bool:
     """A tab that is saved as CSV loses its stamp, but its ports and units still show its age."""
     ports = {end.rpartition(" ")[2] for end in ends}
     units = {end.rpartition(" U")[2].partition(" ")[0] for end in ends}
-    places = ((layout.ports, ports), (layout.units, units))
-    return all(line.cell(column) in ("", *now) for columns, now in places for column in columns)
+    has_ports = all(line.cell(column) in ("", *ports) for column in layout.ports)
+    return has_ports and all(line.cell(column) in ("", *units) for column in layout.units)

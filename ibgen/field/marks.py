@@ -102,10 +102,11 @@ def part_objection(cable: Cable, row: FieldRow, fault: str) -> Objection:
 def _shared_serials(standings: Mapping[str, Standing]) -> Iterator[Objection]:
     """Two fibers may end in one module, so a module counts by its cage."""
     holders: dict[str, dict[str, tuple[FieldRow, str]]] = {}
-    for name, (mark, rows, _, _, module_rows) in standings.items():
+    for name, standing in standings.items():
+        mark = standing.mark
         if mark.serial:
-            holders.setdefault(mark.serial.upper(), {})[f"cable {name}"] = rows["serial"], "serial"
-        for (device, cage, serial), source in zip(mark.modules, module_rows, strict=True):
+            holders.setdefault(mark.serial.upper(), {})[f"cable {name}"] = standing.rows["serial"], "serial"
+        for (device, cage, serial), source in zip(mark.modules, standing.module_rows, strict=True):
             holders.setdefault(serial.upper(), {})[f"the module in {device}:{cage}"] = source
     for found in holders.values():
         if len(found) > 1:

@@ -39,27 +39,11 @@ _NOT_REPORTED = ("cable", "leg", "issue")
 _OWN_TITLES = frozenset({"fittedpart", "fitted", "bundle", "action"})
 _SIDES = ("from", "to", "this", "far", "a", "b")
 #: What ibgen's own tables say of the plan. Nobody expects these columns to be recorded.
-_PLANNED_TITLES = frozenset(
-    {
-        *(
-            "fabric",
-            "tier",
-            "kind",
-            "medium",
-            "speed",
-            "rail",
-            "phase",
-            "order",
-            "bundle",
-            "loom",
-            "kit",
-            "label",
-        ),
-        *("length", "lengthm", "lengthft", "runassumed", "plannedpart", "recorded", "recordedpart", "openfault"),
-        *("step", "action", "do"),
-    }
+_PLANNED_TITLE = re.compile(
+    "fabric|tier|kind|medium|rail|order|bundle|loom|kit|label|length(m|ft)|runassumed"
+    "|plannedpart|recorded|recordedpart|openfault|step|action"
 )
-_END_TITLES = ("hall", "rack", "u", "slot", "face", "device", "port", "ibport", "hca", "module")
+_END_TITLE = re.compile(f"({'|'.join(_SIDES)})?(hall|rack|u|slot|device|port|module)")
 _BOXES: Mapping[str, State] = {"pull": "pulled", "plug": "plugged", "test": "tested"}
 #: What Windows-1252 makes of an empty box, and of any other sign that it lacks.
 _LOST_SIGN = "?"
@@ -153,8 +137,6 @@ def _no_table(path: Path, lines: Sequence[Row]) -> InputError:
 
 _heading = lru_cache(maxsize=65_536)(heading)
 _KNOWN = frozenset(title for titles in _TITLES.values() for title in titles) | _OWN_TITLES | _BOXES.keys()
-_NEVER_REPORTED = {*_PLANNED_TITLES, *_TITLES["cable"], *_BOXES}
-_NEVER_REPORTED.update(side + title for side in ("", *_SIDES) for title in _END_TITLES)
 
 
 def _is_header(line: Row, layout: SheetLayout | None) -> bool:
@@ -178,7 +160,7 @@ def _layout(header: Row, stamp: str) -> SheetLayout:
                 raise refusal(header.where, f"two columns are headed `{title}`", "Rename or delete one.")
             columns[name] = titles.index(title)
     known = {*columns.values(), planned_part}
-    known.update(column for column, title in enumerate(titles) if title in _NEVER_REPORTED)
+    known.update(column for column, title in enumerate(titles) if _needs_no_recording(title))
     return SheetLayout(
         header=header,
         cable=columns["cable"],
@@ -193,6 +175,12 @@ def _layout(header: Row, stamp: str) -> SheetLayout:
         echoes="fitted" in titles,
         known=frozenset(known),
     )
+
+
+def _needs_no_recording(title: str) -> bool:
+    if title in _TITLES["cable"] or title in _BOXES:
+        return True
+    return bool(_PLANNED_TITLE.fullmatch(title) or _END_TITLE.fullmatch(title))
 
 
 def _unread_states(lines: Sequence[Row]) -> Iterator[Problem]:

@@ -80,5 +80,6 @@ def _table(title: str, groups: Mapping[str, StateCounts], everything: bool) -> l
         waiting = sum(counts.states["planned"] == counts.cables for counts in rest)
         kinds = {"done": done, "under way": len(rest) - done - waiting, "not begun": waiting}
         words = ", ".join(f"{count:,} {kind}" for kind, count in kinds.items() if count)
-        lines.append(f"{'Other ' + title.lower() if shown else title}s: {words}. `--all` lists them.")
+        subject = f"Other {title.lower()}s" if shown else f"{title}s"
+        lines.append(f"{subject}: {words}. `--all` lists them.")
     return lines

@@ -36,6 +36,8 @@ def read_field_record(path: Path) -> FieldRecord:
     lines = parse_rows(read_bytes(path, MAX_FIELD_BYTES), str(path))
     conflict = next((line.where for line in lines if line.cells[0].startswith(_CONFLICT_MARKS)), None)
     lines = [line for line in lines if not line.cells[0].startswith(_CONFLICT_MARKS)]
+    if not lines:
+        return FieldRecord(conflict=conflict)
     problems = Problems()
     rows = []
     known = {"", *map(heading, _COLUMNS)}
@@ -45,7 +47,7 @@ def read_field_record(path: Path) -> FieldRecord:
                 if heading(title) not in known:
                     hint = "The next `ibgen record` would drop it. Remove it, or upgrade ibgen."
                     raise cell_refusal(line, column, "which is no column of the field record", hint)
-    for line, columns in records(lines, str(path), _COLUMNS[:2], _COLUMNS[2:]) if lines else ():
+    for line, columns in records(lines, str(path), _COLUMNS[:2], _COLUMNS[2:]):
         with problems.collect():
             values = read_cells(line, columns)
             if not (match := _NAME.fullmatch(values.pop("cable", "").upper())):

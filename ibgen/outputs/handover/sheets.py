@@ -141,7 +141,8 @@ def _prose(text: str) -> StyledRow:
 
 
 def _id_columns(plan: Plan) -> list[Column]:
-    return [Column("Cable", style=BOLD), *([Column("Number")] if plan.numbers else [])]
+    cable = Column("Cable", style=BOLD)
+    return [cable, Column("Number")] if plan.numbers else [cable]
 
 
 def _id_cells(plan: Plan, cable: str, number: str) -> list[Cell]:

@@ -239,8 +239,8 @@ def open_faults(plan: Plan) -> Iterator[OpenFault]:
         if not link.in_service:
             name = link.cables[0]
             a, b = (_place(plan, port.device, port.label) for port in (link.a, link.b))
-            fault = f"Out of service: {listed(link.dead_at)} is dead, and has no spare."
-            yield OpenFault(name, plan.numbers.get(without_leg(name), ""), a, b, fault, "", "")
+            text = f"Out of service: {listed(link.dead_at)} is dead, and has no spare."
+            yield OpenFault(name, plan.numbers.get(without_leg(name), ""), a, b, text, "", "")
 
 
 def _failure(plan: Plan, cable: Cable, mark: Mark) -> OpenFault:
