@@ -4,6 +4,7 @@ shapes > a puzzle for each > search > the design's files > the planner > the few
 """
 
 from collections.abc import Callable, Iterator, Sequence
+from math import ceil
 from operator import le
 from typing import Any
 
@@ -88,5 +89,8 @@ def _notes(inventory: Inventory, contest: Contest) -> Iterator[str]:
         yield "The racks of some hosts are assumed. Give their `racks` before you order."
     if contest.given.judged.final.score.cost is not None and not contest.prices.decide:
         yield "Some optics have no price, so modules decide, and not cost."
+    if contest.misses_rack_loss:
+        least = ceil(contest.least_rack_loss_percent)
+        yield f"No layout keeps the bound on the loss of a rack. The safest one found keeps {least}%."
     if contest.faults:
         yield f"Some layouts were ruled out for: {listed(sorted(contest.faults), 3)}."

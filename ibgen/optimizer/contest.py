@@ -76,7 +76,18 @@ class Contest:
         if not self._gains():
             self._progress("Trying small changes to the layout as given")
             self._enter_gently()
-        self._enter_safer()
+        if self.misses_rack_loss:
+            self._enter_nearest()
+        else:
+            self._enter_safer()
+
+    @property
+    def least_rack_loss_percent(self) -> float:
+        return min(entrant.judged.final.score.rack_loss_percent for entrant in (self.given, *self.entrants))
+
+    @property
+    def misses_rack_loss(self) -> bool:
+        return self.least_rack_loss_percent > (self._bounds.rack_loss_percent or 100)
 
     def _survey(self) -> list[Board]:
         """Each fabric's shapes in turn, beside the cheapest shapes so far of the fabrics before it."""
@@ -143,6 +154,15 @@ class Contest:
         self._progress(f"Limiting the loss of a rack to {percent:.3g}%: {best.variant.title}")
         if board := self._quick(best.variant, percent + 0.01):
             self._enter(self._refined(board))
+
+    def _enter_nearest(self) -> None:
+        """Loosen a bound on the loss of a rack until a layout keeps it, to tell the user what can be had."""
+        percent = 1.5 * (self._bounds.rack_loss_percent or 100)
+        while percent < self.least_rack_loss_percent:
+            self._progress(f"Loosening the loss of a rack to {percent:.3g}%")
+            if board := self._quick(self._base, percent):
+                self._enter(board)
+            percent *= 1.5
 
     def _gains(self) -> list[Entrant]:
         """The entrants that are better than the input, and within the bounds."""

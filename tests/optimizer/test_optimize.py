@@ -120,6 +120,14 @@ def test_a_bound_on_the_loss_of_a_rack_spreads_the_switches(tmp_path):
     assert max(count for (_, role), count in racks.items() if role == "spine") == 1
 
 
+def test_too_tight_a_bound_on_the_loss_of_a_rack_names_one_that_can_be_kept(tmp_path):
+    inventory = ibgen.load(write_inventory(tmp_path, two_tiers()))
+    note = next(note for note in ibgen.optimize(inventory, max_rack_loss=5).notes if "safest" in note)
+    percent = int(note.split()[-1].rstrip("%."))
+    assert 5 < percent <= 50
+    assert any(design.within_bounds for design in ibgen.optimize(inventory, max_rack_loss=percent).designs)
+
+
 def test_a_bound_that_cannot_be_kept_is_said_and_exits_with_1(tmp_path):
     path = write_inventory(tmp_path, two_tiers())
     done = run("optimize", path, "-o", tmp_path / "new", "--max-hops", 2)
