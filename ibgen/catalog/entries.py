@@ -37,7 +37,7 @@ class Layers:
 
     @property
     def fallback(self) -> bool:
-        """It never comes through `like`."""
+        """Whether the entry itself says `fallback`, which never comes through `like`."""
         return bool(self._own().get("fallback"))
 
     def _own(self) -> "Layers":
@@ -73,12 +73,15 @@ def read_section(
                     # A file that is older than the built-in entry means its own hardware by this name.
                     layers = _layered(name, value, None, entries | added)
                     del entries[key]
-                (entries if key in entries else added)[key] = layers
+                if key in entries:
+                    entries[key] = layers
+                else:
+                    added[key] = layers
         entries = added | entries
     found = {}
     for key, layers in entries.items():
         with problems.collect():
-            if any(value.spoiled for value in layers.values):
+            if any(value.has_error for value in layers.values):
                 raise InputError([])
             found[key] = read(layers)
     return found
@@ -86,7 +89,7 @@ def read_section(
 
 def _is_whole(name: str, value: Value, read: Callable[[Layers], object]) -> bool:
     """Whether it makes an entry without the one of the same name."""
-    if value["like"].given or value.spoiled:
+    if value["like"].given or value.has_error:
         return True
     try:
         read(Layers(name, (value,), 1))

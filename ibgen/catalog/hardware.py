@@ -89,7 +89,10 @@ class HardwareReader:
         return ManagementPort(value.need("label"), self._speeds(value["speeds"])) if value.given else None
 
     def node(self, entry: Layers) -> NodeModel:
-        entry.need("units", "power_w", *(() if entry.get("generic") else ("compute",)))
+        if entry.get("generic"):
+            entry.need("units", "power_w")
+        else:
+            entry.need("units", "power_w", "compute")
         compute = self._ports(entry["compute"], entry.get("gpus", 0))
         storage = self._ports(entry["storage"], 0)
         ports = (*compute, *storage)
@@ -103,7 +106,7 @@ class HardwareReader:
             fallback=entry.fallback,
             compute=compute,
             storage=storage,
-            own_rack=rack and OwnRack(rack["units"], rack["power_kw"], tuple(rack["slots"])),
+            own_rack=OwnRack(rack["units"], rack["power_kw"], tuple(rack["slots"])) if rack else None,
         )
 
     def adapter(self, entry: Layers) -> Adapter:

@@ -16,14 +16,15 @@ def read_label_stock(entry: Layers) -> LabelStock:
     flag = entry.get("style") == "flag"
     across = flag and entry.get("fold", "vertical") == "horizontal"
     beside = flag and not across
-    most_width_mm, most_height_mm = width_mm / (1 + beside), height_mm / (1 + across)
+    most_width_mm = width_mm / 2 if beside else width_mm
+    most_height_mm = height_mm / 2 if across else height_mm
     face_width_mm = _face_size(entry, "face_width_mm", most_width_mm)
     face_height_mm = _face_size(entry, "face_height_mm", most_height_mm)
     x_mm, y_mm = entry.get("face_left_mm", 0), entry.get("face_top_mm", 0)
     if max(x_mm + face_width_mm - most_width_mm, y_mm + face_height_mm - most_height_mm) > _ROUNDING_MM:
         raise refusal(
             entry.values[0].where,
-            f"the face of {quoted(entry.name)} runs past the label's {'fold or ' * flag}edge",
+            f"the face of {quoted(entry.name)} runs past the label's {'fold or edge' if flag else 'edge'}",
             "Reduce `face_left_mm` or `face_top_mm`, or give a smaller `face_width_mm` or `face_height_mm`.",
         )
     faces = [Face(x_mm, y_mm)]

@@ -47,8 +47,9 @@ def _built_in_documents() -> tuple[Value, ...]:
 
 
 def _catalog(documents: Sequence[Value], problems: Problems) -> Catalog:
-    def plain(section: str) -> dict[str, Value]:
-        return {name.lower(): value for document in documents for name, value in document[section].entries()}
+    def plain(section: str) -> dict[str, Any]:
+        entries = (entry for document in documents for entry in document[section].entries())
+        return {name.lower(): value.data for name, value in entries}
 
     def speed(entry: Layers) -> Speed:
         entry.need("gbps", "lanes", "generation")
@@ -65,12 +66,12 @@ def _catalog(documents: Sequence[Value], problems: Problems) -> Catalog:
             look_up(shell, shells, "shell")
         return tuple(shell.data.lower() for shell in value.each())
 
-    shells = {name: value.data for name, value in plain("shells").items()}
+    shells = plain("shells")
     reader = HardwareReader(
         speeds=read_section(documents, "speeds", speed, problems),
         shells=shells,
         cage_types=read_section(documents, "cage_types", cage_type, problems),
-        grades={name: value.data for name, value in plain("grades").items()},
+        grades=plain("grades"),
     )
     catalog = Catalog(
         speeds=reader.speeds,
@@ -86,9 +87,9 @@ def _catalog(documents: Sequence[Value], problems: Problems) -> Catalog:
         trunks=read_section(documents, "trunks", reader.fiber, problems),
         panels=read_section(documents, "panels", reader.panel, problems),
         label_stock=read_section(documents, "label_stock", read_label_stock, problems),
-        refused={name: value.data for name, value in plain("refused").items()},
-        prices={part: value.data for part, value in plain("prices").items()},
-        ordering_numbers={part: value.data for part, value in plain("ordering_numbers").items()},
+        refused=plain("refused"),
+        prices=plain("prices"),
+        ordering_numbers=plain("ordering_numbers"),
     )
     catalog = _without_duplicate_fallbacks(catalog)
     _check_part_numbers(catalog, documents, problems)

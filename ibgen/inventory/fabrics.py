@@ -11,6 +11,7 @@ from ibgen.diagnostics import InputError, Problems, quoted, refusal, suggest, su
 from ibgen.inventory.leaves import read_leaves
 from ibgen.inventory.limits import check_size
 from ibgen.inventory.pins import read_pins
+from ibgen.inventory.pools import first_address
 from ibgen.inventory.racks import rack_names
 from ibgen.inventory.spec import Attached, FabricSpec, HostSpec, Override, PanelSpec, Pin, TierSpec
 from ibgen.inventory.subnet import SwitchModels, read_subnet
@@ -29,6 +30,7 @@ _KEYS = {
         ("leaf", "leaf_groups", "spine", "core", "pods", "groups", "spread", "oversubscription"),
     ),
 }
+_LEAF_EXAMPLE = "For example `leaf: {model: M}`; `ibgen catalog` lists the models."
 
 
 def read_fabrics(
@@ -43,7 +45,8 @@ def read_fabrics(
     fabrics = {}
     claimed: dict[tuple[str, bool], str] = {}
     names = Counter(name.lower() for name, _ in root["fabrics"].entries())
-    whole = {host.group for host in hosts.values()} == {group for group, _ in root["nodes"].entries()}
+    groups = {group for group, _ in root["nodes"].entries()}
+    nodes_are_sound = not root["nodes"].has_error and {host.group for host in hosts.values()} == groups
     links = 0
     for position, (name, value) in enumerate(root["fabrics"].entries()):
         if names[name.lower()] > 1:
@@ -65,7 +68,7 @@ def read_fabrics(
             modules = {tier: _modules(value["modules"], tier, catalog) for tier in TIERS}
         with problems.collect():
             pool, gateway = _management(value["management"])
-        if len(problems) > before or value.spoiled or not whole or root["nodes"].spoiled:
+        if len(problems) > before or value.has_error or not nodes_are_sound:
             continue
         leaves = () if topology == "explicit" else read_leaves(value, tiers, attached, problems)
         if len(problems) > before:
@@ -102,10 +105,8 @@ def read_fabrics(
 def _check_keys(value: Value, topology: str | None, problems: Problems) -> None:
     needed, foreign = _KEYS.get(topology or "", ((), ()))
     for key in needed:
-        if not value[key].given and not value[key].spoiled:
-            hint = (
-                "For example `leaf: {model: M}`; `ibgen catalog` lists the models." if key == "leaf" else ""
-            )
+        if not value[key].given and not value[key].has_error:
+            hint = _LEAF_EXAMPLE if key == "leaf" else ""
             problems.add(value.where, f"the topology `{topology}` needs `{key}`", hint)
     for key in foreign:
         if value.get(key):
@@ -139,7 +140,7 @@ def _sides(value: Value, nodes: Value, claimed: dict[tuple[str, bool], str]) -> 
     """The groups that join the fabric, each with whether its storage ports do."""
     groups = nodes.data or {}
     explicit = value.get("topology") == "explicit"
-    if value["attach"].spoiled:
+    if value["attach"].has_error:
         raise InputError([])
     if explicit and not value["attach"].given:
         return [(group, storage) for group in groups for storage in (False, True)]
@@ -147,7 +148,7 @@ def _sides(value: Value, nodes: Value, claimed: dict[tuple[str, bool], str]) -> 
     written = [(item.data, item.where) for item in value["attach"].each()]
     for text, where in written or [(group, value.where) for group in groups]:
         group, _, side = text.partition(".")
-        if nodes.spoiled and group not in groups:
+        if nodes.has_error and group not in groups:
             raise InputError([])
         if group not in groups or side not in ("", "compute", "storage"):
             choices = [*groups, *(f"{group}.storage" for group in groups)]
@@ -186,11 +187,12 @@ def _modules(value: Value, tier: str, catalog: Catalog) -> tuple[Module, ...]:
 
 def _media(value: Value, tier: str) -> tuple[Medium, ...]:
     own = value[tier] if isinstance(value.data, dict) else value
-    known = (*FIXED_MEDIA, *OPTICAL_MEDIA, UNKNOWN)
+    usual = (*FIXED_MEDIA, *OPTICAL_MEDIA)
+    known = (*usual, UNKNOWN)
     for item in own.each():
         if item.data.lower() not in known:
             raise refusal(item.where, f"`media` cannot be {quoted(item.data)}", suggest(item.data, known))
-    return tuple(item.data.lower() for item in own.each()) or known[:-1]
+    return tuple(item.data.lower() for item in own.each()) or usual
 
 
 def _panels(fabric: Value, catalog: Catalog, spaced: Collection[str]) -> dict[str, PanelSpec]:
@@ -226,12 +228,7 @@ def _panels(fabric: Value, catalog: Catalog, spaced: Collection[str]) -> dict[st
 def _management(value: Value) -> tuple[IPv4Interface | None, str]:
     if not value["pool"].given:
         return None, ""
-    text = value.get("pool")
-    try:
-        pool = IPv4Interface(text if "/" in text else "")
-    except ValueError:
-        hint = "Write a network such as 10.0.0.0/24, or the first address to use, such as 10.0.0.50/24."
-        raise refusal(value["pool"].where, f"{quoted(text)} is not an IPv4 network", hint) from None
+    pool = first_address(value["pool"], "10.0.0.0/24", "10.0.0.50/24")
     gateway = value.get("gateway", "")
     try:
         inside = not gateway or IPv4Address(gateway) in pool.network

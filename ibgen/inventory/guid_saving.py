@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from ibgen.diagnostics import Problems
+from ibgen.diagnostics import InputError
 from ibgen.inventory.guids import COLUMNS, GuidKey, PlanNames, parsed_guid, plane_of
 from ibgen.model.plan import Plan
 from ibgen.model.subnet import GuidRow, guid_text
@@ -15,6 +15,9 @@ from ibgen.model.words import listed
 from ibgen.reading.tables import Row, heading, parse_rows, records
 from ibgen.reading.text import decode, encoding_of, read_bytes
 from ibgen.rendering.folder import taking_turns, write_file
+
+#: New cells by column, for each worksheet and line.
+_Edits = dict[tuple[str, int], dict[int, str]]
 
 
 def save_sheet(path: Path, found: Sequence[GuidRow], plan: Plan) -> list[str]:
@@ -72,12 +75,13 @@ def merged_sheet(path: Path, found: Iterable[GuidRow], plan: Plan) -> tuple[byte
     return with_cells(data or _empty_workbook(path), str(path), edits)
 
 
-#: New cells by column, for each worksheet and line.
-_Edits = dict[tuple[str, int], dict[int, str]]
+def _is_header(row: Row) -> bool:
+    return set(COLUMNS) <= set(map(heading, row.cells))
 
 
 def _cells(key: GuidKey, guid: int) -> list[str]:
-    return [key[0], key[1], guid_text(guid), str(key[2] or "")]
+    device, port, plane = key
+    return [device, port, guid_text(guid), str(plane or "")]
 
 
 def _edits(rows: Sequence[Row], name: str, fresh: Mapping[GuidKey, int], names: PlanNames) -> _Edits:
@@ -92,7 +96,7 @@ def _edits(rows: Sequence[Row], name: str, fresh: Mapping[GuidKey, int], names: 
                 edits[row.sheet, row.where.line] = {columns["guid"]: guid_text(fresh[key])}
         elif old in taken:
             edits[row.sheet, row.where.line] = {columns["guid"]: ""}
-    header = next(row for row in reversed(rows) if set(COLUMNS) <= set(map(heading, row.cells)))
+    header = next(row for row in reversed(rows) if _is_header(row))
     titles = [heading(cell) for cell in header.cells]
     on_sheet = [row for row in rows if row.sheet == header.sheet]
     places = [titles.index(title) for title in (*COLUMNS, "plane") if title in titles]
@@ -108,7 +112,7 @@ def _edits(rows: Sequence[Row], name: str, fresh: Mapping[GuidKey, int], names: 
 
 def _key(row: Row, columns: Mapping[str, int], names: PlanNames) -> GuidKey:
     written = GuidRow(row.cell(columns["device"]), row.cell(columns["port"]), 0, plane_of(row, columns) or 0)
-    with Problems().collect():
+    with suppress(InputError):
         written = names.resolved(written)
     return written.device, written.port, written.plane
 
@@ -118,7 +122,7 @@ def _edited_csv(data: bytes, name: str, rows: Sequence[Row], edits: _Edits) -> b
     lines = decode(data, name).removesuffix("\n").split("\n") if rows else []
     delimiter = ","
     for row in rows:
-        if set(COLUMNS) <= set(map(heading, row.cells)):
+        if _is_header(row):
             delimiter = max(",;\t|", key=lines[row.where.line - 1].count)
             break
     lines += [""] * (max(line for _, line in edits) - len(lines))

@@ -12,8 +12,7 @@ from ibgen.model.notices import Where
 from ibgen.model.plan import Plan
 from ibgen.model.subnet import GuidRow, Guids, guid_text
 from ibgen.model.words import counted
-from ibgen.reading.tables import Row, parse_rows, records
-from ibgen.reading.text import read_bytes
+from ibgen.reading.tables import Row, read_rows, records
 
 COLUMNS = ("device", "port", "guid")
 _GROUPED = re.compile(r"[0-9a-f]{4}([:. -][0-9a-f]{4}){3}|[0-9a-f]{2}([:. -][0-9a-f]{2}){7}")
@@ -29,7 +28,7 @@ def read_guids(path: Path, named_at: Where | None = None) -> Guids:
         return Guids(absent_at=named_at)
     problems = Problems()
     found = []
-    rows = parse_rows(read_bytes(path, named_at=named_at), str(path))
+    rows = read_rows(path, named_at)
     if not rows:
         return Guids()
     for row, columns in records(rows, str(path), COLUMNS, ["plane"], _adapter_guid):
@@ -157,6 +156,10 @@ class PlanNames:
         if row.plane > planes:
             message = f"{device} has no plane {row.plane}"
             raise refusal(row.where, message, f"It has {counted(planes, 'plane')}.")
-        # A switch's row with no plane is its first.
-        plane = 0 if planes == 1 else row.plane if port else row.plane or 1
+        plane = row.plane
+        if planes == 1:
+            plane = 0
+        elif not port and not plane:
+            # A switch's row with no plane is its first.
+            plane = 1
         return replace(row, device=device, port=port, plane=plane)

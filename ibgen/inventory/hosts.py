@@ -7,8 +7,9 @@ from math import ceil
 
 from ibgen.catalog.entries import look_up
 from ibgen.diagnostics import InputError, Problems, quoted, quoted_list, refusal, suggest, suggest_later
+from ibgen.inventory.limits import check_size
 from ibgen.inventory.names import check_name, find_model
-from ibgen.inventory.racks import read_racking
+from ibgen.inventory.racks import GroupRacks
 from ibgen.inventory.spec import HostSpec
 from ibgen.model.hardware import Adapter, Catalog, HostPort, NodeModel
 from ibgen.model.notices import Where
@@ -23,18 +24,25 @@ def read_hosts(
     """The hosts in inventory order. A group that has an error is left out."""
     hosts: dict[str, HostSpec] = {}
     first_at: dict[str, Where] = {}
+    written = 0
+    racks = GroupRacks(spaced)
     for group, value in root["nodes"].entries():
         names: list[tuple[str, Where]] = []
         with problems.collect():
-            names = _new_names(value["names"], first_at)
+            listed_names = value["names"].names()
+            written += len(listed_names)
+            _claim_names(listed_names, first_at)
+            names = listed_names
         if len(first_at) > MAX_NAMES:
             problems.add(value.where, f"the inventory holds more than the limit of {MAX_NAMES:,} hosts")
+        if written > MAX_NAMES:
+            # There are too many hosts, or many are listed twice. Either is reported by now.
             problems.raise_any()
         with problems.collect():
             model = _model(value, catalog)
             if value["speed"].given:
                 model = _slowed(model, value["speed"], catalog)
-            racking = read_racking(value, spaced)
+            racking = racks.racking(value)
             if value["chassis"].given:
                 model = _enclosed(model, value)
             absent = _absent(value, names)
@@ -52,11 +60,11 @@ def read_hosts(
                     enclosure=value["chassis"].get("nodes", 0),
                     where=where,
                 )
+        check_size(racks.count, "racks", value["racks"].where)
     return hosts
 
 
-def _new_names(value: Value, first_at: dict[str, Where]) -> list[tuple[str, Where]]:
-    names = value.names()
+def _claim_names(names: list[tuple[str, Where]], first_at: dict[str, Where]) -> None:
     twice = []
     for name, where in names:
         if name.lower() in first_at:
@@ -69,7 +77,6 @@ def _new_names(value: Value, first_at: dict[str, Where]) -> list[tuple[str, Wher
         message = f"{quoted_list([name for name, _ in twice])} {verb} listed twice"
         hint = f"{quoted(name)} is first on line {first_at[name.lower()].line}. Each host needs its own name."
         raise refusal(where, message, hint)
-    return names
 
 
 def _slowed(model: NodeModel, value: Value, catalog: Catalog) -> NodeModel:
@@ -96,7 +103,8 @@ def _enclosed(model: NodeModel, value: Value) -> NodeModel:
     if value.get("units", units) != units:
         raise refusal(value["units"].where, "a host in an enclosure has that one's height", "Remove `units`.")
     if (per_rack := value.get("per_rack", nodes)) % nodes:
-        near = listed(filter(None, (per_rack // nodes * nodes, (per_rack // nodes + 1) * nodes)), last="or")
+        fewer = per_rack // nodes * nodes
+        near = f"{fewer} or {fewer + nodes}" if fewer else nodes
         message = f"`per_rack` counts hosts, and {per_rack} are no whole enclosures of {nodes}"
         raise refusal(value["per_rack"].where, message, f"Make it {near}.")
     return replace(model, units=units)
@@ -131,7 +139,7 @@ def _model(value: Value, catalog: Catalog) -> NodeModel:
 
 def _with_adapters(model: NodeModel, value: Value, catalog: Catalog) -> NodeModel:
     if not (value["adapters"].given or value["storage_adapters"].given):
-        if value.spoiled:
+        if value.has_error:
             raise InputError([])
         hint = f"Add `adapters: {{model: M, count: 1}}`. {suggest('', catalog.adapters)}"
         raise refusal(value["model"].where, f"a {model.name} needs `adapters`", hint)
@@ -211,7 +219,7 @@ def _noting(model: NodeModel, adapter: Adapter) -> NodeModel:
 
 
 def _with_hcas(model: NodeModel, value: Value) -> NodeModel:
-    if not value.given or value.spoiled:
+    if not value.given or value.has_error:
         return model
     labels = {port.label.lower(): port.label for port in model.all_ports}
     if isinstance(value.data, list):

@@ -76,7 +76,9 @@ def read_labels(value: Value, catalog: Catalog) -> LabelSettings:
         where=value.where,
     )
     stocks = [settings.stock, settings.flat_stock]
-    check_offsets(settings, [*stocks, settings.port_stock] if value["port_stock"].given else stocks)
+    if value["port_stock"].given:
+        stocks.append(settings.port_stock)
+    check_offsets(settings, stocks)
     return settings
 
 
@@ -86,13 +88,15 @@ def _lines(labels: Value, key: str, fields: Sequence[str], problems: Problems) -
         with problems.collect():
             pattern = read_pattern(item, fields)
             for name, sources in _SOURCES.items():
-                if name in pattern.fields and not any(labels[s].given or labels[s].spoiled for s in sources):
+                if name in pattern.fields and not any(
+                    labels[s].given or labels[s].has_error for s in sources
+                ):
                     message = f"`{{{name}}}` would be empty on every label"
                     raise refusal(item.where, message, f"Add `labels.{sources[0]}`, or remove the field.")
             # The fonts that every PDF viewer has are those of Western Europe.
-            if odd := [letter for letter in pattern.text if not letter.encode("cp1252", "ignore")]:
+            if unprintable := [letter for letter in pattern.text if not letter.encode("cp1252", "ignore")]:
                 hint = "A label can hold the letters and signs of Western European languages."
-                raise refusal(item.where, f"a label cannot show {quoted(odd[0])}", hint)
+                raise refusal(item.where, f"a label cannot show {quoted(unprintable[0])}", hint)
             if key == "title" and pattern.fields.isdisjoint(("id", "number")):
                 raise refusal(item.where, "the title does not name its cable", "Use `{id}` or `{number}`.")
             patterns.append(pattern)

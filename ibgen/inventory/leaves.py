@@ -60,8 +60,8 @@ def _leaves(
 
     topology = _topology(fabric, name, value)
     _check_keys(fabric, value, topology)
-    spare = value.get("count", 0) - sum(len(item.ports) for item in attached)
-    check_size(spare, "leaves with no node", value["count"].where)
+    empty_leaves = value.get("count", 0) - sum(len(item.ports) for item in attached)
+    check_size(empty_leaves, "leaves with no node", value["count"].where)
     spread = setting("spread").data
     groups, pods = setting("groups"), setting("pods")
     by_rail = pods.get("by") == "rail"

@@ -40,7 +40,7 @@ def parse_inventory(text: str, path: Path, follow_lock: bool = True) -> Inventor
     catalog = None
     with problems.collect():
         catalog = load_catalog([(folder / item.data, item.where) for item in root["catalog"].each()])
-    if catalog is None or root["catalog"].spoiled:
+    if catalog is None or root["catalog"].has_error:
         problems.raise_any()
     assert catalog is not None
     site = read_site(root["site"], folder, problems)

@@ -1,6 +1,6 @@
 """Read the customer's cable numbers: their pattern and their list."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from ibgen.diagnostics import Problems, quoted, refusal
@@ -21,7 +21,7 @@ _COLUMNS = "The list needs the column `number`, and either `cable` or both `devi
 def read_numbering(labels: Value) -> Numbering | None:
     pattern, named = labels["number"], labels["number_list"]
     for key in ("first_number", "renumber"):
-        if labels[key].given and not (pattern.given or pattern.spoiled):
+        if labels[key].given and not (pattern.given or pattern.has_error):
             hint = "Add a pattern such as `number: IB-{sequence:05}`, or remove it."
             raise refusal(labels[key].where, f"`{key}` needs `number`", hint)
     if not (pattern.given or named.given):
@@ -58,9 +58,7 @@ def _read_list(path: Path, named_at: Where) -> tuple[ListedNumber, ...]:
             raise refusal(row.where, "no column says which cable this row is about", _COLUMNS)
         with problems.collect():
             if row.cell(columns["number"]):
-                listed.append(
-                    _listed(row, *(columns.get(c, -1) for c in ("number", "cable", "device", "port")))
-                )
+                listed.append(_listed(row, columns))
         if len(listed) > MAX_LISTED:
             raise refusal(row.where, f"the list has more than the limit of {MAX_LISTED:,} numbers")
         if len(problems) >= _MAX_PROBLEMS:
@@ -88,8 +86,8 @@ def _check_tabs(rows: Sequence[Row]) -> None:
             raise refusal(row.where, f"the tab {quoted(sheet)} lacks the column `number`", hint)
 
 
-def _listed(row: Row, number: int, cable: int, device: int, port: int) -> ListedNumber:
-    """The arguments are columns."""
+def _listed(row: Row, columns: Mapping[str, int]) -> ListedNumber:
+    number, cable, device, port = (columns.get(title, -1) for title in ("number", "cable", "device", "port"))
     listed = ListedNumber(row.cell(number), row.cell(cable), row.cell(device), row.cell(port), row.where)
     for column in (number, cable, device, port):
         if column in row.dates:

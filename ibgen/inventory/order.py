@@ -8,19 +8,21 @@ from ibgen.model.words import listed
 from ibgen.reading.document import Value
 
 _SPARED_KINDS = ("module", "cable")
+_SPARES_PERCENT = 2
 
 
 def read_order(value: Value, catalog: Catalog) -> OrderSettings:
-    spares = value.get("spares_percent", 2)
-    usual = 2 if isinstance(spares, dict) else spares
-    percent = {kind: usual if kind in _SPARED_KINDS else 0 for kind in PART_KINDS}
+    spares = value.get("spares_percent", _SPARES_PERCENT)
+    if not isinstance(spares, dict):
+        spares = dict.fromkeys(_SPARED_KINDS, spares)
+    usual = {kind: _SPARES_PERCENT if kind in _SPARED_KINDS else 0 for kind in PART_KINDS}
     parts = {part: PartTerms(price) for part, price in catalog.prices.items()}
     for part, item in value["parts"].entries():
         parts[part.lower()] = PartTerms(
             **{"price": catalog.prices.get(part.lower()), **item.data}, where=item["substitute"].where
         )
     return OrderSettings(
-        spares_percent=percent | (spares if isinstance(spares, dict) else {}),
+        spares_percent=usual | spares,
         currency=value.get("currency", ""),
         parts=parts,
     )
@@ -28,7 +30,9 @@ def read_order(value: Value, catalog: Catalog) -> OrderSettings:
 
 def unknown_parts(root: Value, order: OrderSettings, catalog: Catalog) -> tuple[Notice, ...]:
     """A price under a mistyped number would leave its part out of the total."""
-    known = {number.lower(): number for _, _, number in catalog.part_numbers()} if order.parts else {}
+    if not order.parts:
+        return ()
+    known = {number.lower(): number for _, _, number in catalog.part_numbers()}
     known |= {terms.substitute.lower(): terms.substitute for terms in order.parts.values()}
     unknown = [part for part in order.parts if part not in known]
     if not unknown:

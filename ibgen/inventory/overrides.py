@@ -15,7 +15,7 @@ def read_overrides(
 ) -> dict[str, Override]:
     overrides = {}
     for name, value in devices.entries():
-        if value["u"].given and not value["rack"].given and not value.spoiled:
+        if value["u"].given and not value["rack"].given and not value.has_error:
             problems.add(value["u"].where, "`u` needs `rack`", "Say which rack it stands in.")
         for key in ("dead", "reserved"):
             if name in hosts and value[key].given:

@@ -1,6 +1,7 @@
 """Read each fabric's `addresses`: the pools that hosts take their IPoIB addresses from."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from ipaddress import IPv4Interface, IPv4Network
 
 from ibgen.diagnostics import Problems, quoted, refusal, suggest_later
@@ -17,14 +18,14 @@ def read_pools(fabrics: Mapping[str, FabricSpec], problems: Problems) -> tuple[P
         written = [(name, item) for name, item in value["partitions"].entries() if item.given]
         if value["pool"].given:
             written.insert(0, (DEFAULT_PARTITION, value["pool"]))
-        if value.given and not written and not value.spoiled:
+        if value.given and not written and not value.has_error:
             problems.add(value.where, "`addresses` names no pool", "Give `pool`, `partitions` or both.")
         for partition, item in written:
             with problems.collect():
                 pool = Pool(
                     fabric=spec.name,
                     partition=partition,
-                    first=_first_address(item),
+                    first=_first_host_address(item),
                     hosts=frozenset(_members(spec, partition, item)),
                     every_port=value.get("ports") == "all",
                     where=item.where,
@@ -34,12 +35,18 @@ def read_pools(fabrics: Mapping[str, FabricSpec], problems: Problems) -> tuple[P
     return tuple(pools)
 
 
-def _first_address(value: Value) -> IPv4Interface:
-    try:
-        first = IPv4Interface(value.data if "/" in value.data else "")
-    except ValueError:
-        hint = "Write a network such as 10.1.0.0/16, or the first address to use, such as 10.1.0.50/16."
-        raise refusal(value.where, f"{quoted(value.data)} is not an IPv4 network", hint) from None
+def first_address(value: Value, network: str, address: str) -> IPv4Interface:
+    """Where a pool starts. `network` and `address` are examples for the error."""
+    # Without a prefix length, an address would be read as a network of one.
+    if "/" in value.data:
+        with suppress(ValueError):
+            return IPv4Interface(value.data)
+    hint = f"Write a network such as {network}, or the first address to use, such as {address}."
+    raise refusal(value.where, f"{quoted(value.data)} is not an IPv4 network", hint)
+
+
+def _first_host_address(value: Value) -> IPv4Interface:
+    first = first_address(value, "10.1.0.0/16", "10.1.0.50/16")
     if (
         first.is_multicast
         or first.is_loopback

@@ -16,9 +16,9 @@ def host_port(model: NodeModel, text: str, device: str, where: Where) -> HostPor
     """By label or HCA name. An IB number serves where only one port has it."""
     ports = model.all_ports
     word = text.lower()
-    found = [port for port in ports if word == port.label.lower()] or [
-        port for port in ports if word in _other_spellings(port)
-    ]
+    found = [port for port in ports if word == port.label.lower()]
+    if not found:
+        found = [port for port in ports if word in _other_spellings(port)]
     if len(found) == 1:
         return found[0]
     spellings = [port.label for port in found or ports] + [port.hca for port in found or ports if port.hca]
@@ -61,7 +61,7 @@ def switch_socket(
     if socket is None or (socket.half and not model.split_speeds):
         first, last = Socket(1, 1), Socket(model.cages, model.cage_type.ports)
         labels = f"{model.port_label(first, letter)} to {model.port_label(last, letter)}"
-        hint = f"Its ports are {labels}, or IB numbers 1 to {model.ports * (1 + split_mode)}."
+        hint = f"Its ports are {labels}, or IB numbers 1 to {2 * model.ports if split_mode else model.ports}."
         raise refusal(where, f"this {model.title} has no port {quoted(text)}", hint)
     return socket
 
@@ -71,7 +71,7 @@ def socket_list(model: SwitchModel, letter: str, value: Value, split_mode: bool 
     return [
         socket
         for item in value.each()
-        for text in re.sub(r"\s*-\s*", "-", str(item.data)).replace(",", " ").split()
+        for text in item.spans()
         for socket in _span(model, letter, text, item.where, split_mode)
     ]
 

@@ -66,33 +66,54 @@ def read_racking(value: Value, spaced: Collection[str]) -> Racking:
     return Racking(racks, value.get("per_rack"), value)
 
 
+class GroupRacks:
+    """Reads the `racks` of node groups. Groups that share a hall repeat one range, which is read once."""
+
+    def __init__(self, spaced: Collection[str]) -> None:
+        self._spaced = spaced
+        self._by_text: dict[str, tuple[str, ...]] = {}
+        self._in_lower_case: set[str] = set()
+
+    @property
+    def count(self) -> int:
+        """How many racks the groups name in all."""
+        return len(self._in_lower_case)
+
+    def racking(self, group: Value) -> Racking:
+        text = repr(group["racks"].data)
+        if text not in self._by_text:
+            self._by_text[text] = read_racking(group, self._spaced).racks
+            self._in_lower_case.update(map(str.lower, self._by_text[text]))
+        return Racking(self._by_text[text], group.get("per_rack"), group)
+
+
 def rack_keys(value: Value) -> dict[str, Any]:
     """The fields of `RackSize` that `site.rack`, or an entry of `site.racks`, gives."""
-    keys = {key: item.data for key, item in value.entries() if not key.startswith("x-")}
-    keys.pop("renamed_from", None)
+    keys = {key: item.data for key, item in value.entries() if key != "renamed_from"}
     if "reserved" in keys:
         keys["reserved"] = _units(value["reserved"])
     return keys
 
 
-def former_names(names: Sequence[str], value: Value, spaced: Collection[str]) -> dict[str, tuple[str, Where]]:
+def old_names(names: Sequence[str], value: Value, spaced: Collection[str]) -> dict[str, tuple[str, Where]]:
     """The `renamed_from` of these racks, which names as many."""
     if not value.given:
         return {}
-    formers = rack_names(value, spaced)
-    if len(formers) != len(names):
-        message = f"`renamed_from` names {counted(len(formers), 'rack')}, for {counted(len(names), 'rack')}"
+    olds = rack_names(value, spaced)
+    if len(olds) != len(names):
+        message = f"`renamed_from` names {counted(len(olds), 'rack')}, for {counted(len(names), 'rack')}"
         raise refusal(value.where, message, "Give each its old name, in the same order.")
-    return {name: (former, value.where) for name, former in zip(names, formers, strict=True)}
+    return {name: (old, value.where) for name, old in zip(names, olds, strict=True)}
 
 
 def _units(value: Value) -> tuple[range, ...]:
     units: set[int] = set()
     for item in value.each():
-        for text in re.sub(r"\s*-\s*", "-", str(item.data)).replace(",", " ").split():
+        for text in item.spans():
             if not (match := _SPAN.fullmatch(text)) or not int(match[1]):
                 raise refusal(item.where, f"{quoted(text)} is no unit or span of units", "Write `1-2,45-48`.")
             low, high = sorted((int(match[1]), int(match[2] or match[1])))
             units.update(range(max(low, 1), high + 1))
-    starts, stops = (sorted(u for u in units if u + step not in units) for step in (-1, 1))
+    starts = sorted(u for u in units if u - 1 not in units)
+    stops = sorted(u for u in units if u + 1 not in units)
     return tuple(range(start, stop + 1) for start, stop in zip(starts, stops, strict=True))

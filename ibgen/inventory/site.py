@@ -1,6 +1,6 @@
 """Read the `site` section."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping
 from math import dist
 from pathlib import Path
 from typing import Any
@@ -8,7 +8,7 @@ from typing import Any
 from ibgen.diagnostics import Problems, quoted, refusal, suggest
 from ibgen.inventory.limits import check_size
 from ibgen.inventory.positions import read_positions
-from ibgen.inventory.racks import former_names, rack_keys, rack_names
+from ibgen.inventory.racks import old_names, rack_keys, rack_names
 from ibgen.inventory.spec import RackPlace, RackSize, Site
 from ibgen.model.floor import Hall, MeasuredRun, TraySize
 from ibgen.model.names import rack_word
@@ -37,10 +37,11 @@ def read_site(value: Value, folder: Path, problems: Problems) -> Site:
     for names, item in value["racks"].entries():
         with problems.collect():
             racks = rack_names(Value(names, item.path, item.source), spaced)
-            renamed |= former_names(racks, item["renamed_from"], spaced)
+            renamed |= old_names(racks, item["renamed_from"], spaced)
+            keys, where = rack_keys(item), item.where
             for name in racks:
-                sizes.setdefault(name, {}).update(rack_keys(item))
-                mentioned.setdefault(name, item.where)
+                sizes.setdefault(name, {}).update(keys)
+                mentioned.setdefault(name, where)
         check_size(len(sizes), "racks", item.where)
     rooms = dict(value["halls"].entries()) or {"": value}
     if value["halls"].given and value["rows"].given:
@@ -51,12 +52,14 @@ def read_site(value: Value, folder: Path, problems: Problems) -> Site:
     for name, room in rooms.items():
         _add_places(places, name, room["rows"], rack, sizes, spaced, problems)
     halls = {name: _hall(name, room, value, places, problems) for name, room in rooms.items()}
-    runs: list[MeasuredRun] = []
+    surveyed = {name for name, room in rooms.items() if _rows_are_placed(room)}
+    runs: dict[frozenset[str], MeasuredRun] = {}
     for item in value["runs"].each():
         with problems.collect():
-            runs.append(run := _run(item, runs, halls, spaced))
+            run = _run(item, runs, halls, spaced)
+            runs[frozenset(run.ends)] = run
             if not run.is_duct:
-                _check_long_enough(run, places, rack, rooms)
+                _check_long_enough(run, places, rack, surveyed)
                 mentioned |= dict.fromkeys(run.ends, item.where)
     assumed, usual = _assumed(value, rooms, rack, places, sizes)
     managers, bundles = value["cable_managers"], value["bundles"]
@@ -65,7 +68,7 @@ def read_site(value: Value, folder: Path, problems: Problems) -> Site:
         sizes=sizes,
         places=places,
         halls=halls,
-        runs=tuple(runs),
+        runs=tuple(runs.values()),
         positions=tuple(rows),
         listed_racks=listed_racks.keys(),
         spaced_racks=spaced,
@@ -90,15 +93,14 @@ def _hall(name: str, value: Value, site: Value, places: Mapping[str, RackPlace],
     def setting(key: str) -> Value:
         return value[key] if value[key].given else site[key]
 
-    height_m = _TRAY_HEIGHT_M if setting("tray_height_m").data is None else setting("tray_height_m").data
+    height = setting("tray_height_m")
+    height_m = height.data if height.given else _TRAY_HEIGHT_M
     if not height_m:
-        problems.add(
-            setting("tray_height_m").where, "no tray lies on the floor", "Under it, write a height below 0."
-        )
+        problems.add(height.where, "no tray lies on the floor", "Under it, write a height below 0.")
     if name in places:
         problems.add(value.where, f"{quoted(name)} is the name of a hall and of a rack", "Rename one.")
     own = [rack for rack, place in places.items() if place.hall == name]
-    if value["exit"].given and value.get("exit") not in own and not value.spoiled:
+    if value["exit"].given and value.get("exit") not in own and not value.has_error:
         message = f"the hall `{name}` has no rack {quoted(value.get('exit'))}"
         problems.add(value["exit"].where, message, suggest(value.get("exit"), own))
     return Hall(
@@ -119,7 +121,7 @@ def _tray(value: Value) -> TraySize:
 
 
 def _run(
-    item: Value, earlier: Sequence[MeasuredRun], halls: Mapping[str, Hall], spaced: Collection[str]
+    item: Value, earlier: Collection[frozenset[str]], halls: Mapping[str, Hall], spaced: Collection[str]
 ) -> MeasuredRun:
     item.need("between")
     ends = rack_names(item["between"], spaced)
@@ -128,7 +130,7 @@ def _run(
         if any(halls):
             hint += f" The halls are {listed(halls)}."
         raise refusal(item.where, "`between` takes two racks, or two halls", hint)
-    if any(set(run.ends) == set(ends) for run in earlier):
+    if frozenset(ends) in earlier:
         raise refusal(item.where, f"the run between {ends[0]} and {ends[1]} is given twice")
     for end in ends:
         if end in halls and not halls[end].exit:
@@ -145,10 +147,11 @@ def _run(
 
 
 def _check_long_enough(
-    run: MeasuredRun, places: Mapping[str, RackPlace], rack: RackSize, rooms: Mapping[str, Value]
+    run: MeasuredRun, places: Mapping[str, RackPlace], rack: RackSize, surveyed: Collection[str]
 ) -> None:
+    """Only in the `surveyed` halls, whose rows each have a place, is the distance known."""
     a, b = map(places.get, run.ends)
-    if a and b and a.hall == b.hall and _rows_are_placed(rooms[a.hall]):
+    if a and b and a.hall == b.hall and a.hall in surveyed:
         gap_m = dist((a.x_m, a.y_m), (b.x_m, b.y_m)) - rack.depth_m
         if run.length_m < gap_m:
             message = (
@@ -221,6 +224,5 @@ def _assumed(
         f"rows {figure(ROW_PITCH_M)} m apart": bool(places) and all(map(_rows_are_placed, rooms.values())),
         "trays that cross the aisles anywhere": all(given("cross_trays_m", room) for room in crossed),
     }
-    return tuple(phrase for phrase, known in phrases.items() if not known), tuple(
-        p for p in usual if not usual[p]
-    )
+    assumed = tuple(phrase for phrase, known in phrases.items() if not known)
+    return assumed, tuple(phrase for phrase in assumed if phrase in usual)

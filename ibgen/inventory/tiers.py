@@ -33,9 +33,9 @@ def read_tiers(
                 airflow = value.get("airflow", airflow)
     if len(tiers) < len(SWITCH_ROLES):
         raise InputError([])
-    names = [name.lower() for name, _ in fabric["leaf_groups"].entries()]
+    names = Counter(name.lower() for name, _ in fabric["leaf_groups"].entries())
     for name, value in fabric["leaf_groups"].entries():
-        if names.count(name.lower()) > 1:
+        if names[name.lower()] > 1:
             problems.add(value.where, "two leaf groups differ only in letter case", "Rename one.")
         with problems.collect():
             model = tiers["leaf"].model
@@ -68,15 +68,15 @@ def read_switch_groups(
     for name, value in fabric["switches"].entries():
         with problems.collect():
             model = find_model(value, catalog.switches, "InfiniBand switch", catalog)
-            groups[name] = _tier(value, name, value.get("role", "leaf"), model, spaced)
-            groups[name] = _with_stations(groups[name])
+            tier = _tier(value, name, value.get("role", "leaf"), model, spaced)
+            groups[name] = _with_rails_pods_and_phases(tier)
             if groups[name].pattern:
                 raise refusal(value["names"].where, "an explicit fabric needs a range here, not a pattern")
         check_size(sum(len(group.names) for group in groups.values()), "switches", value.where)
     return groups
 
 
-def _with_stations(tier: TierSpec) -> TierSpec:
+def _with_rails_pods_and_phases(tier: TierSpec) -> TierSpec:
     value = tier.source
     for key in ("rail", "pod", "phase"):
         if (count := len(value[key].each())) and len(tier.names) % count:

@@ -1,5 +1,6 @@
 """A checked YAML document whose every value knows its line."""
 
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from itertools import repeat
@@ -20,7 +21,7 @@ class _Source:
     name: str
     lines: Mapping[KeyPath, int]
     #: The paths with an error, and those around them.
-    spoiled: frozenset[KeyPath]
+    with_error: frozenset[KeyPath]
     names_left: int = _MAX_NAMES_IN_ALL
 
 
@@ -45,9 +46,9 @@ class Value:
         return Where(self.source.name, line_of(self.source.lines, self.path))
 
     @property
-    def spoiled(self) -> bool:
+    def has_error(self) -> bool:
         """An error in or below this value has been reported."""
-        return self.path in self.source.spoiled
+        return self.path in self.source.with_error
 
     def get(self, key: str, default: Any = None) -> Any:
         data = self[key].data
@@ -62,7 +63,9 @@ class Value:
 
     def entries(self) -> Iterator[tuple[str, "Value"]]:
         """The keys and values of a mapping."""
-        return ((key, self[key]) for key in (self.data if isinstance(self.data, dict) else ()))
+        if isinstance(self.data, dict):
+            for key in self.data:
+                yield key, self[key]
 
     def each(self) -> list["Value"]:
         """The items of a list. A single value counts as a list of one."""
@@ -80,6 +83,10 @@ class Value:
             if len(names) > hostrange.MAX_NAMES:
                 raise refusal(where, f"the list holds more than the limit of {hostrange.MAX_NAMES:,} names")
         return names
+
+    def spans(self) -> list[str]:
+        """The words of a text such as `1 - 4, 9`: `1-4` and `9`."""
+        return re.sub(r"\s*-\s*", "-", str(self.data)).replace(",", " ").split()
 
     def expanded(self, ranges: str) -> list[str]:
         """The names in `ranges`, which this value holds. They count against the limit of the whole file."""
@@ -109,5 +116,5 @@ def parse_document(text: str, name: str, schema: str, problems: Problems, check:
     data = checker.typed(data)
     if check:
         checker.check(data)
-    spoiled = frozenset(path[:length] for path in checker.spoiled for length in range(len(path) + 1))
-    return Value(data, (), _Source(name, lines, spoiled))
+    with_error = frozenset(path[:length] for path in checker.bad_paths for length in range(len(path) + 1))
+    return Value(data, (), _Source(name, lines, with_error))

@@ -3,7 +3,7 @@
 import json
 import math
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
@@ -48,7 +48,7 @@ class Checker:
         self._lines = lines
         self._problems = problems
         #: Paths that hold a bad value or lack a required key.
-        self.spoiled: set[KeyPath] = set()
+        self.bad_paths: set[KeyPath] = set()
 
     def typed(self, data: Any, schema: Schema | None = None, path: KeyPath = ()) -> Any:
         """The data with its scalars converted, and the case of fixed words corrected."""
@@ -96,9 +96,9 @@ class Checker:
             elif "propertyNames" in error.schema_path:
                 message, hint = _wording(error, "a name")
                 self._report((*path, str(error.instance)), message, hint)
-            elif path not in self.spoiled:
+            elif path not in self.bad_paths:
                 self._report(path, *_wording(error, _title(path)))
-        _prune(data, (), self.spoiled.__contains__)
+        _prune(data, (), self.bad_paths)
 
     def _typed_mapping(self, data: dict[str, Any], schema: Schema, path: KeyPath) -> dict[str, Any]:
         known = schema.get("properties", {})
@@ -109,7 +109,7 @@ class Checker:
                 message = f"{quoted(key)} is not a key of {_title(path)}"
                 self._report((*path, key), message, suggest_later(key, known))
                 if (meant := closest(key, known)) and meant not in data:
-                    self.spoiled.add((*path, meant))
+                    self.bad_paths.add((*path, meant))
             elif not key.isprintable():
                 self._report((*path, key), f"{quoted(key)} holds an invisible character", "Type it again.")
             else:
@@ -126,12 +126,12 @@ class Checker:
         schema: Any = error.schema
         instance: Any = error.instance
         for key in schema["required"]:
-            if key not in instance and (*path, key) not in self.spoiled:
+            if key not in instance and (*path, key) not in self.bad_paths:
                 meaning = self._resolved(schema.get("properties", {}).get(key, {})).get("description", "")
                 self._report((*path, key), f"{_title(path)} needs `{key}`", meaning)
 
     def _report(self, path: KeyPath, message: str, hint: Hint) -> None:
-        self.spoiled.add(path)
+        self.bad_paths.add(path)
         self._problems.add(Where(self._name, line_of(self._lines, path)), message, hint)
 
 
@@ -142,15 +142,20 @@ def line_of(lines: Mapping[KeyPath, int], path: KeyPath) -> int:
     return lines.get(path, 1)
 
 
-def _prune(data: Any, path: KeyPath, spoiled: Callable[[KeyPath], bool]) -> None:
-    keys = list(data) if isinstance(data, dict) else range(len(data)) if isinstance(data, list) else ()
-    for key in keys:
-        if not spoiled((*path, key)):
-            _prune(data[key], (*path, key), spoiled)
-        elif isinstance(data, dict):
-            del data[key]
-        else:
-            data[key] = None
+def _prune(data: Any, path: KeyPath, bad_paths: set[KeyPath]) -> None:
+    """A bad item of a list becomes None, so that the others keep their index."""
+    if isinstance(data, dict):
+        for key in list(data):
+            if (*path, key) in bad_paths:
+                del data[key]
+            else:
+                _prune(data[key], (*path, key), bad_paths)
+    elif isinstance(data, list):
+        for index, item in enumerate(data):
+            if (*path, index) in bad_paths:
+                data[index] = None
+            else:
+                _prune(item, (*path, index), bad_paths)
 
 
 def _types(schema: Schema) -> set[str]:
@@ -165,16 +170,23 @@ def _title(path: KeyPath) -> str:
     return f"an item of {quoted(keys)}" if isinstance(path[-1], int) else quoted(keys)
 
 
+def _shown(value: object) -> str:
+    if isinstance(value, list):
+        return "a list"
+    return "a mapping" if isinstance(value, dict) else quoted(value)
+
+
 def _wording(error: "ValidationError", title: str) -> tuple[str, str]:
     schema: Any = error.schema
     rule: Any = error.validator_value
     value = error.instance
     meaning = schema.get("description", "")
-    shown = "a list" if isinstance(value, list) else "a mapping" if isinstance(value, dict) else quoted(value)
+    shown = _shown(value)
     if value is None:
         return f"{title} has no value", f"Give it one, or remove it. {meaning}".strip()
     if schema.get("format") == "hex" and error.validator in ("minimum", "maximum"):
-        rule, value = hex(rule), hex(value) if isinstance(value, int) else value
+        rule = hex(rule)
+        value = hex(value) if isinstance(value, int) else value
     match error.validator:
         case "type":
             words = [_TYPE_WORDS[kind] for kind in ([rule] if isinstance(rule, str) else rule)]

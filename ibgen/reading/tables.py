@@ -7,6 +7,7 @@ import warnings
 import zipfile
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 
 from ibgen.diagnostics import quoted, refusal
@@ -55,7 +56,8 @@ class Row:
 
     def cell_name(self, column: int) -> str:
         """`C7`, or `Sheet1!C7`."""
-        return f"{self.sheet}{'!' if self.sheet else ''}{column_letter(column)}{self.where.line}"
+        name = f"{column_letter(column)}{self.where.line}"
+        return f"{self.sheet}!{name}" if self.sheet else name
 
 
 def column_letter(index: int) -> str:
@@ -97,7 +99,7 @@ def records(
     columns: dict[str, int] = {}
     sheet = None
     headed: set[str] = set()
-    nearly: dict[str, tuple[Row, str]] = {}
+    lacking_one: dict[str, tuple[Row, str]] = {}
     read: list[Row] = []
     skipped: list[Row] = []
     wanted = {heading(column): column for column in required}
@@ -117,8 +119,8 @@ def records(
         elif row.sheet != sheet:
             skipped.append(row)
             if len(missing) == 1:
-                nearly.setdefault(row.sheet, (row, missing[0]))
-    for title, (row, column) in nearly.items():
+                lacking_one.setdefault(row.sheet, (row, missing[0]))
+    for title, (row, column) in lacking_one.items():
         if columns and title not in headed and len(required) > 2:
             hint = "Give it the same titles as the other tabs, or remove it."
             raise refusal(row.where, f"the tab {quoted(title)} lacks the column `{column}`", hint)
@@ -191,9 +193,7 @@ def _workbook_rows(data: bytes, name: str) -> list[Row]:
             for sheet in openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True).worksheets:
                 sheet.reset_dimensions()
                 lines = []
-                for line, row in zip(
-                    range(1, _MAX_ROWS + 2), sheet.iter_rows(values_only=True), strict=False
-                ):
+                for line, row in enumerate(islice(sheet.iter_rows(values_only=True), _MAX_ROWS + 1), 1):
                     if (cells_left := cells_left - len(row)) < 0:
                         raise ValueError(f"it spans more than the limit of {_MAX_CELLS:,} cells")
                     if row.count(None) < len(row) or line in unsaved.get(sheet.title, ()):
@@ -204,7 +204,7 @@ def _workbook_rows(data: bytes, name: str) -> list[Row]:
             Where(name), f"cannot read this workbook: {error}", "Save it again as .xlsx or CSV."
         ) from None
     rows = []
-    several = sum(bool(lines) for _, lines in sheets) > 1
+    several = len([title for title, lines in sheets if lines]) > 1
     for title, lines in sheets:
         place = f"{name}:{printable(title)}" if several else name
         for line, cells in lines:

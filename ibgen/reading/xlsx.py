@@ -36,7 +36,8 @@ def worksheets(archive: zipfile.ZipFile) -> dict[str, str]:
     parts = related(archive, main)
     found = {}
     for sheet in ElementTree.fromstring(archive.read(main)).iterfind("{*}sheets/{*}sheet"):
-        kind, path = parts.get(next((v for key, v in sheet.items() if key.endswith("}id")), ""), ("", ""))
+        link = next((value for key, value in sheet.items() if key.endswith("}id")), "")
+        kind, path = parts.get(link, ("", ""))
         if kind == "worksheet" and path in archive.namelist():
             found[sheet.get("name", "")] = path
     return found

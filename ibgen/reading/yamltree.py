@@ -36,8 +36,8 @@ class _Node:
 
 def parse(text: str, name: str, problems: Problems) -> tuple[Any, dict[KeyPath, int]]:
     """The data, and the line of each key and item. Keys that start with `x-` are notes, and dropped."""
-    if odd := re.search(r"^ *\xa0", text, re.MULTILINE):
-        where = Where(name, text.count("\n", 0, odd.start()) + 1)
+    if indent := re.search(r"^ *\xa0", text, re.MULTILINE):
+        where = Where(name, text.count("\n", 0, indent.start()) + 1)
         raise refusal(where, "this line is indented with non-breaking spaces", "Use plain spaces.")
     try:
         root = _Composer(iter(yaml.parse(text, Loader=_LOADER)), name, problems).document()
@@ -63,7 +63,8 @@ class _Composer:
                 if root.value is not None and node.value is not None:
                     where = Where(self._name, node.line)
                     raise refusal(where, "a second YAML document starts here", "Remove the `---` above it.")
-                root = root if node.value is None else node
+                if node.value is not None:
+                    root = node
         return root
 
     def _node(self, event: Any, depth: int) -> _Node:

@@ -50,7 +50,10 @@ def read_log(folder: Path) -> Log:
     engines = re.findall(r"(\S+) tables configured on all switches", text)
     lanes = re.findall(r"Virtual Lanes needed: ([0-9]+)", text)
     return Log(
-        "SUBNET UP" in text, "".join(engines[-1:]), tuple(dict.fromkeys(errors)), int(max(lanes, default=1))
+        up="SUBNET UP" in text,
+        engine=engines[-1] if engines else "",
+        errors=tuple(dict.fromkeys(errors)),
+        lanes=max(map(int, lanes), default=1),
     )
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from ibgen.analysis.figures import figures
 from ibgen.analysis.ranking import rankings
-from ibgen.diagnostics import Problems, quoted, suggest
+from ibgen.diagnostics import Problems, did_you_mean, quoted
 from ibgen.model.graph import LEVELS, plan_graphs
 from ibgen.model.grouping import components, grouped
 from ibgen.model.names import without_leg
@@ -41,11 +41,9 @@ def find_failures(plan: Plan, words: Sequence[str]) -> list[FailureTrial]:
     found = []
     for word in words:
         if word.lower() not in targets:
-            hint = suggest(word, (name for name, _ in targets.values()))
+            guess = did_you_mean(word, (name for name, _ in targets.values()))
             usage = "Name a switch, a host, a link's end as DEVICE:PORT, or a cable id."
-            problems.add(
-                plan.where, f"nothing cabled is called {quoted(word)}", hint if "?" in hint else usage
-            )
+            problems.add(plan.where, f"nothing cabled is called {quoted(word)}", guess or usage)
             continue
         name, links = targets[word.lower()]
         for fabric in dict.fromkeys(link.fabric for link in links):

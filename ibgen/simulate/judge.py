@@ -70,6 +70,7 @@ class Judge:
             routes = Routes(self.net.nodes, dumps.read_tables(master.staged.folder), discovered.lids)
             self._check_discovery(discovered, routes)
             self._check_routes(routes, log)
+            self._check_manager_routes(routes)
             self._read_back(routes)
             for standby in self.managers[1:]:
                 if routes.lid(standby.home):
@@ -117,10 +118,8 @@ class Judge:
             for port, (far, far_port, link) in node.peers.items()
         }
         faults = self.verdict.faults
-        missing = dict.fromkeys(
-            f"{k.a} to {k.b}" for ends, k in planned.items() if ends not in discovered.links
-        )
-        if missing:
+        down = (link for ends, link in planned.items() if ends not in discovered.links)
+        if missing := dict.fromkeys(f"{link.a} to {link.b}" for link in down):
             faults.append(f"OpenSM did not bring up {counted(len(missing), 'link')}: {listed(missing, 2)}")
         if extra := discovered.links - planned.keys():
             faults.append(f"OpenSM found {counted(len(extra), 'link end')} that the plan lacks")
@@ -153,17 +152,20 @@ class Judge:
         else:
             verdict.credit_loops = len(survey.credit_loops)
             verdict.faults += [f"credit loop through {listed(loop, 12)}" for loop in survey.credit_loops[:3]]
+
+    def _check_manager_routes(self, routes: Routes) -> None:
+        verdict, master = self.verdict, self.managers[0]
         switches = [(node, 0) for node in self.net.nodes if node.is_switch and routes.lid((node, 0))]
         if lost := [s[0].device for s in switches if routes.path(master.home, s) is None]:
             # Ranks leave no route to a spine that is not above the manager's leaf, whatever the files say.
             ranking = master.setup.island.ranking
             near = master.home[0].peers.get(master.home[1], master.home)[0].device
-            owed = set(ranking.reached_from(near)).intersection(lost) if near in ranking.switches else set()
-            found = verdict.faults if owed and not verdict.failed else verdict.notes
+            expected = near in ranking.switches and not set(lost).isdisjoint(ranking.reached_from(near))
+            found = verdict.faults if expected and not verdict.failed else verdict.notes
             found.append(f"the manager has no route to {listed(lost, 4)}, so it cannot read counters there")
-        if mute := [s[0].device for s in switches if routes.path(s, master.home) is None]:
+        if unheard := [s[0].device for s in switches if routes.path(s, master.home) is None]:
             verdict.notes.append(
-                f"no route to the manager from {listed(mute, 4)}: only sweeps see their events"
+                f"no route to the manager from {listed(unheard, 4)}: only sweeps see their events"
             )
 
     def _rails(self, setup: Setup) -> dict[int, list[Place]]:
@@ -186,8 +188,11 @@ class Judge:
         ipoib = subnet.ipoib or any(partition.ipoib for partition in subnet.partitions)
         groups = dumps.read_groups(staged.folder) if ipoib else {}
         self.verdict.faults += Reader(self.lab, setup, routes, home, ports, switches, groups).faults()
-        self.verdict.read_back = ["subnet prefix", "P_Keys", *["IPoIB groups"] * bool(ipoib)]
-        self.verdict.read_back += ["lane maps", "lane weights", "path service levels"] * bool(subnet.qos)
+        self.verdict.read_back = ["subnet prefix", "P_Keys"]
+        if ipoib:
+            self.verdict.read_back.append("IPoIB groups")
+        if subnet.qos:
+            self.verdict.read_back += ["lane maps", "lane weights", "path service levels"]
 
     def _check_standby(self, standby: Manager) -> None:
         """A standby reads its other files only when it takes over, so they must equal the master's."""

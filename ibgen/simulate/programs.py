@@ -39,12 +39,14 @@ class Programs:
 def find_programs(where: Where) -> Programs:
     search = os.pathsep.join((os.environ.get("PATH", ""), "/usr/sbin", "/sbin"))
     paths = {name: shutil.which(name, path=search) or "" for name in _PACKAGES}
-    prefixes = [Path(paths["ibsim"]).resolve().parent.parent] if paths["ibsim"] else []
+    roots = [Path("/usr")]
+    if paths["ibsim"]:
+        roots.insert(0, Path(paths["ibsim"]).resolve().parent.parent)
     patterns = (f"lib*/{_SHIM}", f"lib/*-linux-*/{_SHIM}")
-    shims = [
-        path for root in (*prefixes, Path("/usr")) for pattern in patterns for path in root.glob(pattern)
-    ]
-    missing = [name for name, path in paths.items() if not path] or ([] if shims else [_SHIM])
+    shims = [path for root in roots for pattern in patterns for path in root.glob(pattern)]
+    missing = [name for name, path in paths.items() if not path]
+    if not missing and not shims:
+        missing = [_SHIM]
     if missing or sys.platform != "linux":
         hint = f"On Debian or Ubuntu: apt-get install {' '.join(sorted(_PACKAGES.values()))}"
         raise refusal(where, f"cannot simulate without {listed(missing) or 'Linux'}", hint)

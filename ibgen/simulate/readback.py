@@ -88,11 +88,13 @@ class Reader:
         subnet = self.setup.fabric.subnet
         keys, first = _planned_keys(subnet)
         managers = set(self.setup.managers)
-        blocks = range(1 + len(subnet.partitions) // _KEYS_IN_A_BLOCK)[:2]
+        blocks = range(1 if len(subnet.partitions) < _KEYS_IN_A_BLOCK else 2)
         for place, known in self.ports.items():
             lid, host = self.routes.lid(place), place[0].device
             full = not subnet.partitions or place == self.home or (known and host in managers)
-            planned = _key_list([DEFAULT_PKEY | _FULL * full, *(keys.get(host, ()) if known else ())])
+            default_key = DEFAULT_PKEY | _FULL if full else DEFAULT_PKEY
+            tenant_keys = keys.get(host, []) if known else []
+            planned = _key_list([default_key, *tenant_keys])
             yield _Check(
                 "subnet prefix", place, [(lid, _PORT_INFO, place[1])], _prefix, guid_text(subnet.prefix)
             )

@@ -90,9 +90,11 @@ class Routes:
                 tallies = [uncounted if port in idle else loads, *[uncounted] * ((1 << lmc) - 1)]
                 arrived = min(self._spread(senders, lid + n, last, t, waits) for n, t in enumerate(tallies))
                 self._spread(less_idle, lid, last, tallies[0], waits)
-            else:
+            elif lid and port[1] in port[0].peers:
                 # Two hosts that are cabled to each other need no switch.
-                arrived = 1 + bool(lid and port[1] in port[0].peers)
+                arrived = 2
+            else:
+                arrived = 1
             missing = len(ports) - max(arrived, 1)
             unreachable += missing
             if missing and not example:

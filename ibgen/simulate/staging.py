@@ -12,14 +12,7 @@ from ibgen.outputs.opensm.conf import FILES
 from ibgen.outputs.opensm.routing import stock_engines
 from ibgen.outputs.opensm.setup import Setup
 
-#: Every key of stock OpenSM that names a file to read.
-_FILE_KEYS = {
-    *FILES,
-    *("io_guid_file", "ids_guid_file", "port_prof_ignore_file", "hop_weights_file", "lid_matrix_dump_file"),
-    *("port_search_ordering_file", "lfts_file", "sa_db_file", "torus_config", "prefix_routes_file"),
-    "per_module_logging_file",
-}
-#: These default to files of this host's own OpenSM.
+#: These keys default to files of this host's own OpenSM.
 _DEFAULT_FILES = (
     "partition_config_file",
     "qos_policy_file",
@@ -27,6 +20,19 @@ _DEFAULT_FILES = (
     "prefix_routes_file",
     "per_module_logging_file",
 )
+#: Every key of stock OpenSM that names a file to read.
+_FILE_KEYS = {
+    *FILES,
+    *_DEFAULT_FILES,
+    "io_guid_file",
+    "ids_guid_file",
+    "port_prof_ignore_file",
+    "hop_weights_file",
+    "lid_matrix_dump_file",
+    "port_search_ordering_file",
+    "lfts_file",
+    "sa_db_file",
+}
 _PLAIN_KEYS = {
     "guid",
     "subnet_prefix",
@@ -85,9 +91,11 @@ def stage(setup: Setup, files: Mapping[str, bytes], folder: Path, other_planes: 
     named: dict[str, bytes] = {}
     dropped, replaced, faults = [], [], []
     for line in files["opensm.conf"].decode("utf-8", "replace").splitlines():
-        key, value = [*line.partition("#")[0].strip().split(None, 1), "", ""][:2]
-        if not key:
+        words = line.partition("#")[0].strip().split(None, 1)
+        if not words:
             continue
+        key = words[0]
+        value = words[1] if len(words) > 1 else ""
         options[key] = value
         if key not in known and nvidia:
             dropped.append(key)
@@ -114,8 +122,10 @@ def stage(setup: Setup, files: Mapping[str, bytes], folder: Path, other_planes: 
     (folder / "opensm.conf").write_text("".join(f"{line}\n" for line in lines), "utf-8")
     planned = setup.routing.engines
     engines = stock_engines(planned)
-    replaced += [f"NVIDIA's engine {planned[0]} ran as {engines[0]}"] if engines[0] != planned[0] else []
-    replaced += [f"NVIDIA's settings {listed(dropped, 40)} were left out"] if dropped else []
+    if engines[0] != planned[0]:
+        replaced.append(f"NVIDIA's engine {planned[0]} ran as {engines[0]}")
+    if dropped:
+        replaced.append(f"NVIDIA's settings {listed(dropped, 40)} were left out")
     return Staged(folder, options, named, engines, tuple(replaced), tuple(faults))
 
 

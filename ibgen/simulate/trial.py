@@ -14,6 +14,7 @@ from ibgen.model.words import counted, listed
 from ibgen.outputs._ibsim import Net, build_net, limits, net_text, simulated_rate
 from ibgen.outputs.opensm.conf import FILES
 from ibgen.outputs.opensm.folder import folder_files
+from ibgen.outputs.opensm.routing import plane_numbers
 from ibgen.outputs.opensm.setup import Setup, setups
 from ibgen.reading.text import read_bytes
 from ibgen.simulate.failures import FailureTrial, around, find_failures, kinds_of_switch, without
@@ -158,10 +159,11 @@ def _run(
 def _home(setup: Setup, net: Net) -> Place | None:
     """The port that OpenSM runs on, unless its link is out."""
     ports = [setup.port] if setup.port else [port for on in setup.island.ports.values() for port in on]
+    if not ports:
+        return next((net.places[switch.name, ""] for switch in setup.island.switches), None)
     places = filter(None, (net.places.get((port.device, port.label)) for port in ports))
-    linked = sorted(((node, port) for node, port in places if port in node.peers), key=lambda place: place[1])
-    switches = [net.places[switch.name, ""] for switch in setup.island.switches if not ports]
-    return next(iter(linked or switches), None)
+    linked = [(node, port) for node, port in places if port in node.peers]
+    return min(linked, key=lambda place: place[1], default=None)
 
 
 def _with_net_guids(plan: Plan, net: Net) -> Plan:
@@ -169,7 +171,7 @@ def _with_net_guids(plan: Plan, net: Net) -> Plan:
     rows = []
     for (device, label), (node, port) in net.places.items():
         planes = plan.switches[device].model.planes if node.is_switch else 1
-        for plane in range(1, planes + 1) if planes > 1 else (0,):
+        for plane in plane_numbers(planes):
             rows.append(GuidRow(device, label, node.port_guid(port), plane))
     return replace(plan, guids=Guids(tuple(rows)))
 
@@ -209,9 +211,8 @@ def _replaced(setup: Setup, net: Net, fill: bool) -> Iterator[str]:
         else:
             yield f"{lack}; those devices had stand-ins that the files do not know"
     speeds = dict.fromkeys(link.speed for link in plan.links_in[fabric.name])
-    if slowed := [
-        speed.name for speed in speeds if not simulated_rate(speed).endswith(f"x{speed.generation}")
-    ]:
+    slowed = [speed.name for speed in speeds if not simulated_rate(speed).endswith(f"x{speed.generation}")]
+    if slowed:
         yield f"{listed(slowed)} links ran as HDR"
     if any(switch.model.planes > 1 for switch in setup.island.switches):
         yield "each switch with several planes ran as one switch"

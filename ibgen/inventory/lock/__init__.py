@@ -84,12 +84,13 @@ def parse_lock(text: str, name: str) -> Issued:
         try:
             field, key, value = read_record(line)
         except BadRecordError as error:
-            problems.add(Where(name, number), error.args[0], " ".join([*error.args[1:], _RESTORE]).strip())
+            problems.add(Where(name, number), error.message, f"{error.hint} {_RESTORE}".strip())
         else:
             if (first := lines[field].setdefault(key, number)) == number:
                 values[field][key] = value
                 continue
-            subject = _SUBJECTS[field].format(*(key if isinstance(key, tuple) else (key,)))
+            words = key if isinstance(key, tuple) else (key,)
+            subject = _SUBJECTS[field].format(*words)
             problems.add(Where(name, number), f"{subject} is used twice: here and on line {first}", _REMERGE)
         if len(problems) >= _MAX_PROBLEMS:
             break

@@ -59,7 +59,9 @@ def _claims(issued: Issued, lines: _Lines) -> Iterator[_Claim]:
         if name in issued.retired:
             yield ("the id {}", name), "cable", line
             yield ("the id {}", name), "retired", lines["retired"][name]
-        for _, *ends in cable.legs if cable.kind != "direct" else ():
+        if cable.kind == "direct":
+            continue
+        for _, *ends in cable.legs:
             for device_name, port in ends:
                 owner = issued.devices.get(device_name)
                 if owner and owner.role == "panel":

@@ -51,11 +51,11 @@ class _Kind:
     """A kind of record: the field of `Issued` that it fills, and its words after the rack and the kind."""
 
     def __init__(
-        self, field: str, read: Callable[..., tuple[Any, Any]], racked: bool = False, /, **words: str
+        self, field: str, read: Callable[..., tuple[Any, Any]], /, *, needs_rack: bool = False, **words: str
     ) -> None:
         self.field = field
         self.read = read
-        self.words = {"rack": _RACK if racked else rf"\*|{_RACK}", "kind": "[a-z]+", **words}
+        self.words = {"rack": _RACK if needs_rack else rf"\*|{_RACK}", "kind": "[a-z]+", **words}
         self.pattern = re.compile(" ".join(f"({pattern})" for pattern in self.words.values()))
 
 
@@ -66,7 +66,12 @@ class LockRecord(NamedTuple):
 
 
 class BadRecordError(Exception):
-    """A line is no record. The argument says why."""
+    """A line is no record."""
+
+    def __init__(self, message: str, hint: str = "") -> None:
+        super().__init__(message)
+        self.message = message
+        self.hint = hint
 
 
 def _text(word: str) -> str:
@@ -165,7 +170,11 @@ def _wording(_: str, key: str, text: str) -> tuple[str, str]:
 _LEG = f"{_COUNT}={_END}={_END}"
 _KINDS = {
     "at": _Kind(
-        "racks", lambda rack, x, y: (rack, (float(x), float(y))), True, x=f"-?{_NUMBER}", y=f"-?{_NUMBER}"
+        "racks",
+        lambda rack, x, y: (rack, (float(x), float(y))),
+        needs_rack=True,
+        x=f"-?{_NUMBER}",
+        y=f"-?{_NUMBER}",
     ),
     "cable": _Kind(
         "cables",
@@ -179,7 +188,7 @@ _KINDS = {
     "device": _Kind(
         "devices",
         _device,
-        True,
+        needs_rack=True,
         name=_NAME,
         unit=_UNIT,
         height=_HEIGHT,
@@ -237,7 +246,7 @@ _KINDS = {
     "spot": _Kind(
         "spots",
         lambda rack, name, u, units, box, slot: (name, Spot(rack, int(u), int(units), _text(box), int(slot))),
-        True,
+        needs_rack=True,
         name=_NAME,
         unit=_UNIT,
         height=_HEIGHT,
@@ -266,8 +275,7 @@ def read_record(line: str) -> LockRecord:
     """The record on one line, or BadRecordError."""
     words = line.split(" ", 2)
     kind = _KINDS.get(words[1]) if len(words) > 1 else None
-    if match := kind and kind.pattern.fullmatch(line):
-        assert kind is not None
+    if kind and (match := kind.pattern.fullmatch(line)):
         rack, _, *rest = match.groups()
         return LockRecord(kind.field, *kind.read(unquote(rack), *rest))
     return _read_loosely(line)
@@ -294,7 +302,7 @@ def _word(text: str) -> str:
     return "%2D" if text == _EMPTY else quote(text, safe="/+") or _EMPTY
 
 
-def _joined(items: Iterator[str] | tuple[str, ...]) -> str:
+def _joined(items: Iterable[str]) -> str:
     return ",".join(items) or _EMPTY
 
 

@@ -25,11 +25,11 @@ def follow_renames(inventory: Inventory, issued: Issued, own: bool = True) -> Re
     """A lock that is not the inventory's `own` may be older than a device or rack."""
     known, written = issued_racks(issued), inventory.site.renamed_racks
     # A lock does not know empty racks, and a range may hold some.
-    in_use = {where for name, (former, where) in written.items() if name in known or former in known}
+    in_use = {where for name, (old, where) in written.items() if name in known or old in known}
     written = {
-        name: (former, where)
-        for name, (former, where) in written.items()
-        if name in known or former in known or where not in in_use
+        name: (old, where)
+        for name, (old, where) in written.items()
+        if name in known or old in known or where not in in_use
     }
     racks = _due("rack", written, known, own)
     written = {
@@ -40,7 +40,7 @@ def follow_renames(inventory: Inventory, issued: Issued, own: bool = True) -> Re
     devices = _due("device", written, issued.devices.keys() | issued.spots.keys(), own)
     if racks:
         implied, taken = named_after_racks(issued, inventory, racks), set(devices.values())
-        devices = {name: former for name, former in implied.items() if former not in taken} | devices
+        devices = {name: old for name, old in implied.items() if old not in taken} | devices
     return Renamed(_with_device_names(with_rack_names(issued, inventory, racks), devices), devices, racks)
 
 
@@ -50,34 +50,37 @@ def _due(
     """A `renamed_from` that the lock already knows by its present name is done, and may stay."""
     problems = Problems()
     present: dict[str, str] = {}
-    formers = {name: former for name, (former, _) in written.items()}
-    due = [name for name in formers if name not in known]
-    for name in due:
-        # The name that this one gives up may pass to another in the same change.
-        if formers.get(freed := formers[name]) in known and freed in known and freed not in due:
-            due.append(freed)
-    for name, (former, where) in written.items():
+    old_names = {name: old for name, (old, _) in written.items()}
+    waiting = [name for name in old_names if name not in known]
+    due = set(waiting)
+    while waiting:
+        # The name that one gives up may pass to another in the same change.
+        freed = old_names[waiting.pop()]
+        if old_names.get(freed) in known and freed in known and freed not in due:
+            due.add(freed)
+            waiting.append(freed)
+    for name, (old, where) in written.items():
         if name not in due:
-            if name != former and _is_circle(formers, name):
+            if name != old and _is_circle(old_names, name):
                 hint = "Once issued, that would look undone. Issue it in two changes, by way of a spare name."
-                problems.add(where, f"{name} and {former} trade names", hint)
+                problems.add(where, f"{name} and {old} trade names", hint)
             continue
-        if not (own or former in known):
+        if not (own or old in known):
             continue
-        if former not in known:
-            guess = suggest_later(former, known, f"Remove `renamed_from` if the {noun} is new. {{}}")
-            problems.add(where, f"the lock has no {noun} {quoted(former)}", guess)
-        elif present.setdefault(former, name) != name:
-            problems.add(where, f"{present[former]} is already renamed from {former}", "Correct one of them.")
+        if old not in known:
+            guess = suggest_later(old, known, f"Remove `renamed_from` if the {noun} is new. {{}}")
+            problems.add(where, f"the lock has no {noun} {quoted(old)}", guess)
+        elif present.setdefault(old, name) != name:
+            problems.add(where, f"{present[old]} is already renamed from {old}", "Correct one of them.")
     problems.raise_any()
-    return {name: former for former, name in present.items()}
+    return {name: old for old, name in present.items()}
 
 
-def _is_circle(formers: Mapping[str, str], start: str) -> bool:
+def _is_circle(old_names: Mapping[str, str], start: str) -> bool:
     seen, name = set(), start
-    while name in formers and name not in seen:
+    while name in old_names and name not in seen:
         seen.add(name)
-        name = formers[name]
+        name = old_names[name]
     return name == start
 
 
@@ -85,10 +88,10 @@ def _with_device_names(issued: Issued, renamed: Mapping[str, str]) -> Issued:
     """`renamed` gives the name in the lock by the present name."""
     if not renamed:
         return issued
-    names = {former: name for name, former in renamed.items()}
+    names = {old: name for name, old in renamed.items()}
 
-    def name(former: str) -> str:
-        return names.get(former, former)
+    def name(old: str) -> str:
+        return names.get(old, old)
 
     def port(end: PortName) -> PortName:
         return PortName(name(end.device), end.label)

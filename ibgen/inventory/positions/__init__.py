@@ -22,6 +22,7 @@ _HEIGHTS = {"": 1, "u": 1, "ru": 1}
 _WATTS = {"": 1, "w": 1, "kw": 1000}
 _METERS = {"mm": 0.001, "cm": 0.01, "m": 1, "in": 0.0254}
 _FACES: Mapping[str, Face] = {"front": "front", "f": "front", "rear": "rear", "r": "rear", "back": "rear"}
+_OTHER_FACE: Mapping[Face, Face] = {"front": "rear", "rear": "front"}
 _MOST_UNITS = 100
 
 
@@ -35,13 +36,13 @@ def read_positions(
             entries += read_entries(folder / item.data, item.where, notices)
     heights = {entry["name"]: entry["units"] for entry in entries if entry.kind == "device-types"}
     rows, racks = [], {}
-    homes: dict[str, ListEntry] = {}
+    first_entries: dict[str, ListEntry] = {}
     for entry in entries:
         with problems.collect():
             if entry.kind == "racks":
-                racks[_rack_name(entry, "name", homes)] = _rack(entry)
+                racks[_rack_name(entry, "name", first_entries)] = _rack(entry)
             elif entry.kind == "devices" and (entry["rack"] or entry["u"]):
-                rows.append(_row(entry, _rack_name(entry, "rack", homes), heights))
+                rows.append(_row(entry, _rack_name(entry, "rack", first_entries), heights))
     parents = {row.name: row for row in rows}
     return [replace(r, u=parents[r.parent].u) if r.parent in parents and not r.u else r for r in rows], racks
 
@@ -83,7 +84,7 @@ def with_rows(
                 model = replace(model, power_w=row.power_w)
             if row.from_netbox and face:
                 # NetBox gives the side that a host is mounted from, and not that of its ports.
-                face = host.face if face == "front" else "front" if host.face == "rear" else "rear"
+                face = host.face if face == "front" else _OTHER_FACE[host.face]
             written = overrides[name].face if name in overrides else None
             changed[name] = replace(host, model=model, face=written or face or host.face)
     return changed
@@ -93,13 +94,13 @@ def _bad(entry: ListEntry, column: str, what: str, hint: str) -> InputError:
     return refusal(entry.where, f"{entry.cell(column)}: {quoted(entry[column])} is no {what}", hint)
 
 
-def _rack_name(entry: ListEntry, column: str, homes: dict[str, ListEntry]) -> str:
+def _rack_name(entry: ListEntry, column: str, first_entries: dict[str, ListEntry]) -> str:
     name = " ".join(entry[column].split())
     if not name:
         raise refusal(entry.where, f"{entry.cell(column)}: the rack is missing", "Give it on every row.")
     if entry.from_netbox:
         name = re.sub(r" \(.*\)$", "", name)  # its facility id
-    first = homes.setdefault(name.lower(), entry)
+    first = first_entries.setdefault(name.lower(), entry)
     if any(first[key] and entry[key] and first[key] != entry[key] for key in ("site", "location")):
         message = (
             f"{entry.cell(column)}: another site or location has a rack {quoted(name)} too, at {first.where}"
@@ -126,7 +127,7 @@ def _rack(entry: ListEntry) -> dict[str, Any]:
     if entry["starting_unit"] not in ("", "1"):
         raise _bad(entry, "starting_unit", "first unit that ibgen knows", "A rack's units count from 1.")
     keys = {
-        "units": units and int(units),
+        "units": int(units) if units else None,
         "width_m": _quantity(entry, "width", _METERS, "width", "600 mm"),
         "depth_m": _quantity(entry, "depth", _METERS, "depth", "1200 mm"),
         "units_from": {"true": "top", "false": "bottom"}.get(entry["descending"].lower()),
@@ -148,7 +149,9 @@ def _row(entry: ListEntry, rack: str, heights: Mapping[str, str]) -> PositionRow
             raise _bad(entry, "u", "unit", "Write the lowest number of the device's units, such as `12`.")
         if len(span) > 1 and units not in (None, span[1] - span[0] + 1):
             raise _bad(entry, "u", f"span of {units:g} units", "Make the span and the height agree.")
-        u, units = span[0], span[1] - span[0] + 1 if len(span) > 1 else units
+        u = span[0]
+        if len(span) > 1:
+            units = span[1] - span[0] + 1
     if entry["face"] and entry["face"].lower() not in _FACES:
         raise _bad(entry, "face", "face", "Write `front` or `rear`.")
     slot = re.search(r"(?<![0-9])([0-9]{1,3})$", entry["slot"])

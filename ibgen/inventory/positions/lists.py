@@ -109,10 +109,8 @@ def _from_rows(rows: list[Row], notices: list[Notice]) -> Iterator[ListEntry]:
             raise refusal(
                 row.where, f"these titles lack the column `{title}`", "It needs device, rack and u."
             )
-        if headed := next(
-            (name for name, needed in _NEEDED.items() if set(needed) <= found[name].keys()), None
-        ):
-            kind, sheet, columns = headed, row.sheet, found[headed]
+        if headed := [name for name, needed in _NEEDED.items() if set(needed) <= found[name].keys()]:
+            kind, sheet, columns = headed[0], row.sheet, found[headed[0]]
             from_netbox = bool(_NETBOX_TITLES.intersection(titles))
             in_kw = "power_w" in columns and titles[columns["power_w"]] == "powerkw"
             if unread.pop(sheet, None) and kind == "devices" and not from_netbox:
@@ -164,20 +162,16 @@ def _from_json(text: str, where: Where) -> list[ListEntry]:
     except (json.JSONDecodeError, RecursionError) as error:
         raise refusal(Where(where.file, getattr(error, "lineno", 0)), "this is not whole JSON") from None
     items: Any = page.get("results") if isinstance(page, dict) else page
-    kinds = (
-        [re.search(r"/dcim/([a-z-]+)/[0-9]+/$", _at(item, "url")) for item in items]
-        if isinstance(items, list)
-        else []
-    )
-    if not kinds or not all(kind and kind[1] in _PATHS for kind in kinds):
+    if not isinstance(items, list) or not items or not all(_kind(item) in _PATHS for item in items):
         hint = "Save the answer of /api/dcim/devices/, racks/ or device-types/, without `brief`."
         raise refusal(where, "this is not NetBox's list of devices, racks or device types", hint)
     if isinstance(page, dict) and isinstance(page.get("count"), int) and page["count"] > len(items):
         message = f"this page holds {len(items):,} of NetBox's {page['count']:,} objects"
         raise refusal(where, message, "Ask with `limit=0`, or join the pages' `results` into one list.")
     entries = []
-    for item, kind in zip(items, (kind[1] for kind in kinds if kind), strict=True):
-        if {"devices": "position"}.get(kind, "u_height") not in item:
+    for item in items:
+        kind = _kind(item)
+        if ("position" if kind == "devices" else "u_height") not in item:
             raise refusal(where, "this list lacks the places and heights", "Ask without `brief` or `fields`.")
         values = {}
         for field, paths in _PATHS[kind].items():
@@ -185,6 +179,11 @@ def _from_json(text: str, where: Where) -> list[ListEntry]:
             values[field] = " ".join(parts) if all(parts) else ""
         entries.append(ListEntry(kind, values, True, where, partial(_member, kind, _at(item, "id"))))
     return entries
+
+
+def _kind(item: Any) -> str:
+    match = re.search(r"/dcim/([a-z-]+)/[0-9]+/$", _at(item, "url"))
+    return match[1] if match else ""
 
 
 def _at(item: Any, path: str) -> str:

@@ -13,21 +13,10 @@ from ibgen.model.subnet import DEFAULT_PREFIX, LANE_ENGINES, Ipoib, Subnet, need
 from ibgen.model.words import listed
 from ibgen.reading.document import Value
 
+_ADAPTIVE_ENGINES = ("ar_updn", "ar_ftree", "ar_minhop", "dfp", "dfp2")
 _ENGINES = {
     "upstream": ("ftree", "updn", "dnup", "minhop", "nue", "sssp", "dfsssp"),
-    "nvidia": (
-        "ar_updn",
-        "ar_ftree",
-        "ar_minhop",
-        "dfp",
-        "dfp2",
-        "ftree",
-        "updn",
-        "dnup",
-        "minhop",
-        "sssp",
-        "dfsssp",
-    ),
+    "nvidia": (*_ADAPTIVE_ENGINES, "ftree", "updn", "dnup", "minhop", "sssp", "dfsssp"),
 }
 _NVIDIA_FEATURES = ("adaptive_routing", "sharp", "congestion_control")
 
@@ -51,8 +40,8 @@ def read_subnet(
     value = fabric["subnet_manager"]
     embedded = value.get("embedded", False)
     used = models.used
-    modern = dragonfly or any(needs_nvidia(model.speeds[0]) for model in used)
-    flavor = value.get("flavor", "nvidia" if modern and not embedded else "upstream")
+    wants_nvidia = dragonfly or any(needs_nvidia(model.speeds[0]) for model in used)
+    flavor = value.get("flavor", "nvidia" if wants_nvidia and not embedded else "upstream")
     nvidia = flavor == "nvidia" and not embedded
     fast = all(model.speeds[0].gbps >= 100 for model in used)
     members = Members(attached, flavor)
@@ -73,7 +62,7 @@ def read_subnet(
     with problems.collect():
         subnet = replace(subnet, routing=_routing(value, subnet))
         if subnet.routing:
-            adaptive = subnet.routing[0].startswith(("ar_", "dfp"))
+            adaptive = subnet.routing[0] in _ADAPTIVE_ENGINES
             if value.get("adaptive_routing", adaptive) != adaptive:
                 message = f"`adaptive_routing` contradicts the engine `{subnet.routing[0]}`"
                 raise refusal(value["adaptive_routing"].where, message, "Remove it: the engine decides.")
@@ -90,10 +79,11 @@ def read_subnet(
         for key in filter(value.get, _NVIDIA_FEATURES):
             hint = "Remove it, or set `flavor: nvidia`."
             problems.add(value[key].where, f"stock OpenSM has no `{key}` for these switches", hint)
-    own_lanes = (
-        set(subnet.routing) & LANE_ENGINES if subnet.routing else dragonfly and subnet.adaptive_routing
-    )
-    if qos and own_lanes:
+    if subnet.routing:
+        assigns_lanes = not LANE_ENGINES.isdisjoint(subnet.routing)
+    else:
+        assigns_lanes = dragonfly and subnet.adaptive_routing
+    if qos and assigns_lanes:
         hint = "Remove `qos`, or choose another engine with `routing`."
         problems.add(value["qos"].where, "this fabric's routing engine assigns virtual lanes itself", hint)
     return subnet

@@ -1,6 +1,7 @@
 """Check what only the finished plan can show of a subnet's settings."""
 
 from ibgen.diagnostics import Problems
+from ibgen.inventory.subnet.tenants import index0_candidates
 from ibgen.model.hardware import LID_LIMIT
 from ibgen.model.notices import Notice
 from ibgen.model.plan import Fabric, Plan
@@ -26,8 +27,9 @@ def check_subnets(plan: Plan) -> list[Notice]:
                 f"{fabric.name} and {other} would both have the subnet prefix {guid_text(subnet.prefix)}"
             )
             problems.add(fabric.where, message, "MPI tells fabrics apart by it. Give each a `subnet_prefix`.")
-        for manager in fabric.managers if subnet.directory else ():
-            if (other := by_directory.setdefault((manager, subnet.directory), fabric.name)) != fabric.name:
+        for manager in fabric.managers:
+            other = by_directory.setdefault((manager, subnet.directory), fabric.name)
+            if subnet.directory and other != fabric.name:
                 message = f"{manager} would keep the files of {fabric.name} and {other} in one directory"
                 problems.add(fabric.where, message, "Give each its own `directory`, or remove the key.")
         _check_size(plan, fabric, problems)
@@ -42,7 +44,7 @@ def _check_size(plan: Plan, fabric: Fabric, problems: Problems) -> None:
     ports = sum(end.device in plan.hosts for end in ends)
     lmc = fabric.subnet.lmc
     # A port's block of LIDs is aligned, so in the worst order each switch wastes a block too.
-    lids = (ports + sum(model.planes * (1 + model.sharp) for model in models)) << lmc
+    lids = (ports + sum(2 * model.planes if model.sharp else model.planes for model in models)) << lmc
     if lmc and lids > LID_LIMIT:
         message = f"with `lmc: {lmc}`, {fabric.name} can need {lids:,} LIDs, and a subnet has {LID_LIMIT:,}"
         problems.add(fabric.where, message, "Lower `lmc`.")
@@ -66,13 +68,12 @@ def _notices(fabric: Fabric, from_ndr: bool) -> list[Notice]:
         hint = "Use `flavor: nvidia` with NVIDIA's OpenSM or UFM."
         notices.append(Notice("upstream-opensm", message, hint, fabric.name, fabric.where))
     settled = set(fabric.managers).union(*(partition.first_for for partition in subnet.partitions))
-    homes: dict[str, list[str]] = {}
-    for partition in subnet.partitions:
-        for name in partition.nodes if partition.index0 else ():
-            homes.setdefault(name, []).append(partition.name)
-    if torn := [name for name, found in homes.items() if len(found) > 1 and name not in settled]:
-        verb = "is" if len(torn) == 1 else "are"
-        message = f"{listed(torn, 4)} {verb} in several partitions, such as {listed(homes[torn[0]])}"
+    homes = index0_candidates(subnet.partitions)
+    if undecided := [name for name, found in homes.items() if len(found) > 1 and name not in settled]:
+        verb = "is" if len(undecided) == 1 else "are"
+        message = (
+            f"{listed(undecided, 4)} {verb} in several partitions, such as {listed(homes[undecided[0]])}"
+        )
         hint = "List hosts that serve several tenants under `shared`, or set `index0` on one partition."
         notices.append(
             Notice("shared-node", f"{message}, so none has index 0", hint, fabric.name, fabric.where)

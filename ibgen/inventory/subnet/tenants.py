@@ -7,6 +7,7 @@ from itertools import chain
 
 from ibgen.diagnostics import Problems, quoted, quoted_list, refusal, suggest_later
 from ibgen.inventory.spec import Attached
+from ibgen.model.grouping import grouped
 from ibgen.model.subnet import DEFAULT_PKEY, STOCK_TOP_GBPS, Ipoib, Partition, TrafficClass, pkey_text
 from ibgen.model.words import listed
 from ibgen.reading.document import Value
@@ -103,18 +104,19 @@ def _partition(name: str, value: Value, ipoib: Ipoib, members: Members) -> Parti
     )
 
 
+def index0_candidates(partitions: Sequence[Partition]) -> dict[str, list[str]]:
+    """For each host, the partitions that may take its index 0."""
+    return grouped((host, each.name) for each in partitions if each.index0 for host in each.nodes)
+
+
 def _with_index0(
     partitions: list[Partition], value: Value, members: Members, problems: Problems
 ) -> tuple[Partition, ...]:
     """A host's index 0 goes to the partition that asks for it, or else to its only candidate."""
     asking = {name for name, item in value.entries() if item.get("index0")}
-    candidates: dict[str, list[str]] = {}
-    for partition in partitions:
-        for host in partition.nodes if partition.index0 else ():
-            candidates.setdefault(host, []).append(partition.name)
     first_for: dict[str, set[str]] = {partition.name: set() for partition in partitions}
     clashes: dict[tuple[str, str], list[str]] = {}
-    for host, names in candidates.items():
+    for host, names in index0_candidates(partitions).items():
         asked = [name for name in names if name in asking]
         if len(asked) > 1:
             clashes.setdefault((asked[0], asked[1]), []).append(host)

@@ -6,6 +6,7 @@ from functools import partial
 from ibgen.model.plan import Plan
 from ibgen.model.subnet import guid_text
 from ibgen.outputs.opensm.folder import folder_files
+from ibgen.outputs.opensm.routing import plane_numbers
 from ibgen.outputs.opensm.setup import setups
 from ibgen.rendering.files import Cell, File, csv_text
 
@@ -23,7 +24,7 @@ def _sheet(plan: Plan) -> str:
     rows: list[list[Cell]] = []
     for switch in plan.switches.values():
         known = plan.guids.planes(switch.name)
-        for plane in range(1, switch.model.planes + 1) if switch.model.planes > 1 else (0,):
+        for plane in plane_numbers(switch.model.planes):
             guid = guid_text(known[plane]) if plane in known else ""
             rows.append([switch.name, "", guid, plane or "", "", switch.fabric, switch.rack, switch.u])
     for host in plan.hosts.values():

@@ -46,9 +46,8 @@ class _Wait(NamedTuple):
 def folder_files(setup: Setup) -> list[File]:
     """Paths are relative to the folder."""
     routing = setup.routing
-    named = any(setup.plan.guids.planes(switch.name) for switch in setup.island.switches) or any(
-        next(_host_names(setup), ())
-    )
+    knows_a_switch = any(setup.plan.guids.planes(switch.name) for switch in setup.island.switches)
+    named = knows_a_switch or any(_host_names(setup))
     makers: dict[str, tuple[bool, Callable[[Setup], str]]] = {
         "root_guid_file": (routing.has_roots, _roots),
         "cn_guid_file": (routing.has_compute_nodes, partial(_node_ports, "the compute ports, for ftree")),
@@ -107,7 +106,9 @@ def _node_ports(purpose: str, setup: Setup) -> str:
 
 def _host_names(setup: Setup) -> Iterator[_Entry]:
     """The map goes by node GUID, which is the port's own only on an adapter function with one port."""
-    for ports in setup.ports.values() if setup.plan.guids else ():
+    if not setup.plan.guids:
+        return
+    for ports in setup.ports.values():
         counts = Counter(port.hca for port in ports)
         single = (port for port in ports if port.ib_port == 1 and (counts[port.hca] == 1 or not port.hca))
         yield from _port_entries(setup, single)
@@ -123,9 +124,9 @@ def _members(setup: Setup, hosts: Iterable[str], kind: str) -> list[tuple[str, s
 
 
 def _ipoib_flags(ipoib: Ipoib | None) -> list[str]:
-    return (
-        ["ipoib", f"mtu={MTU_CODES[ipoib.mtu_bytes]}", f"rate={RATE_CODES[ipoib.rate_gbps]}"] if ipoib else []
-    )
+    if not ipoib:
+        return []
+    return ["ipoib", f"mtu={MTU_CODES[ipoib.mtu_bytes]}", f"rate={RATE_CODES[ipoib.rate_gbps]}"]
 
 
 def _partitions(setup: Setup) -> str:
@@ -136,7 +137,8 @@ def _partitions(setup: Setup) -> str:
         members = [("ALL", "limited", ""), ("ALL_SWITCHES", "full", ""), ("SELF", "full", "")]
         members += _members(setup, setup.managers, "full")
         notes = ["For management only: hosts reach the managers here, but not each other."]
-    notes += [f"IPoIB: {subnet.ipoib}."] if subnet.ipoib else []
+    if subnet.ipoib:
+        notes.append(f"IPoIB: {subnet.ipoib}.")
     rules = [_Rule(notes, "Default", pkey_text(DEFAULT_PKEY), _ipoib_flags(subnet.ipoib), members)]
     for partition in subnet.partitions:
         rules += _tenant_rules(setup, partition)
@@ -230,8 +232,7 @@ def _must_bind(setup: Setup) -> bool:
     """opensm.conf names no port, and the host's first one may belong to another fabric."""
     if not setup.port or setup.guid:
         return False
-    model = setup.plan.hosts[setup.port.device].model
-    return len(model.compute) + len(model.storage) > 1
+    return len(setup.plan.hosts[setup.port.device].model.all_ports) > 1
 
 
 def _unit_name(setup: Setup) -> str:
@@ -262,7 +263,7 @@ def _readme(setup: Setup, present: Sequence[str]) -> str:
         textwrap.fill, width=110, subsequent_indent="  ", break_long_words=False, break_on_hyphens=False
     )
     waits = [wrap(f"- **{wait.what}** needs {wait.needs}. {wait.meanwhile}") for wait in _waits(setup)]
-    in_tenants = {n for p in setup.fabric.subnet.partitions for n in p.members}
+    in_tenants = {name for partition in setup.fabric.subnet.partitions for name in partition.members}
     outside = [name for name in setup.fabric.nodes if name not in in_tenants] if in_tenants else []
     return _render(
         "README.md",

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import chain
 
 from ibgen.model.devices import Switch
 from ibgen.model.plan import Fabric, Plan
@@ -45,27 +46,34 @@ def stock_engines(engines: Sequence[str]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(found if set(found) - {"no_fallback"} else ["updn", *found]))
 
 
+def plane_numbers(planes: int) -> range:
+    """As the GUID sheet counts them: from 1, or just 0 where there is one."""
+    return range(1, planes + 1) if planes > 1 else range(1)
+
+
 def has_guids(plan: Plan, switch: Switch) -> bool:
     return len(plan.guids.planes(switch.name)) >= switch.model.planes
 
 
 def choose_routing(plan: Plan, fabric: Fabric, island: Island) -> Routing:
-    final, early, reason = _by_shape(fabric, island)
+    final, without_roots, reason = _by_shape(fabric, island)
     if fabric.subnet.routing:
-        final = early = list(fabric.subnet.routing)
+        final = without_roots = list(fabric.subnet.routing)
         reason = "The inventory chooses the engines."
     if fabric.subnet.embedded:
         # A switch is given one engine and its roots. Without them, or if it fails, it takes minhop.
-        final, early = list(dict.fromkeys((final[0], "minhop"))), ["minhop"]
+        final, without_roots = list(dict.fromkeys((final[0], "minhop"))), ["minhop"]
         reason = "These are the engines of the switches' own subnet manager."
-    roots = (
-        [plan.switches[name] for name in island.ranking.roots] if ROOTED_ENGINES.intersection(final) else []
-    )
+    roots = []
+    if ROOTED_ENGINES.intersection(final):
+        roots = [plan.switches[name] for name in island.ranking.roots]
     missing = tuple(switch for switch in roots if not has_guids(plan, switch))
-    cabled = () if fabric.subnet.embedded else island.ports.values()
-    ports = [port for ports in cabled for port in ports if plan.hosts[port.device].role == "node"]
+    ports = []
+    if not fabric.subnet.embedded:
+        cabled = chain.from_iterable(island.ports.values())
+        ports = [port for port in cabled if plan.hosts[port.device].role == "node"]
     return Routing(
-        engines=tuple(early if missing else final),
+        engines=tuple(without_roots if missing else final),
         final_engines=tuple(final),
         reason=reason,
         roots=tuple(roots),
@@ -87,21 +95,19 @@ def _by_shape(fabric: Fabric, island: Island) -> tuple[list[str], list[str], str
         # On an irregular tree the other engines guess wrong roots, and updn then leaves hosts without a
         # route in silence. dnup ranks switches from the hosts up, so it needs no roots.
         guessing = [*adaptive, "updn"] if adaptive else ftree
-        early = [*guessing, "dnup"] if island.is_regular else ["dnup"]
+        without_roots = [*guessing, "dnup"] if island.is_regular else ["dnup"]
         # It also keeps the subnet up when a change loads the GUIDs of a new top tier before that is cabled.
         final = dict.fromkeys((*(adaptive or ftree), *rooted, "dnup"))
-        return list(final), early, "The fabric is a tree."
+        return list(final), without_roots, "The fabric is a tree."
     if ranking.shape == "dragonfly":
         own = ["dfp2"] if adaptive else []
         return [*own, *rooted], [*own, "dnup"], "The fabric is a Dragonfly+."
     if subnet.flavor == "upstream":
-        early = ["nue"]
+        without_roots = ["nue"]
     else:
-        early = ["dnup" if ranking.model.dnup_routes(ranking.model.sets.everything) else "dfsssp"]
+        without_roots = ["dnup" if ranking.model.dnup_routes(ranking.model.sets.everything) else "dfsssp"]
     if ranking.shape == "flat":
-        return (
-            [*adaptive, *rooted],
-            early,
-            "The fabric has no spines, so it is ranked from two linked switches.",
-        )
-    return [*adaptive, *rooted], early, "The fabric is not a full tree, so it is ranked from one switch."
+        reason = "The fabric has no spines, so it is ranked from two linked switches."
+    else:
+        reason = "The fabric is not a full tree, so it is ranked from one switch."
+    return [*adaptive, *rooted], without_roots, reason

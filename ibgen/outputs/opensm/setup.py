@@ -113,9 +113,8 @@ def _shares_host(plan: Plan, manager: str) -> bool:
 
 
 def _directory(fabric: Fabric, shares_host: bool) -> str:
-    return fabric.subnet.directory or (
-        f"{_USUAL_DIRECTORY}/{fabric.name}" if shares_host else _USUAL_DIRECTORY
-    )
+    usual = f"{_USUAL_DIRECTORY}/{fabric.name}" if shares_host else _USUAL_DIRECTORY
+    return fabric.subnet.directory or usual
 
 
 def _runs_ufm(plan: Plan, manager: str) -> bool:

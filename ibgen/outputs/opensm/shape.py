@@ -1,6 +1,6 @@
 """The shape of a fabric, as far as the choice of a routing engine depends on it."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -37,17 +37,15 @@ class Island:
             if level == LEAF and name not in self.ports:
                 return False
             for step in (-1, 1):
-                counts = tuple(count for _, count in self._facing(name, step))
+                counts = self._link_counts(name, step)
                 seen.setdefault((level, step), set()).add(counts)
         return all(len(kinds) == 1 and len(set(*kinds)) <= 1 for kinds in seen.values())
 
-    def _facing(self, name: str, step: int) -> Iterator[tuple[str, int]]:
-        levels = self.ranking.graph.levels
-        return (
-            (far, n)
-            for far, n in self.ranking.graph.links[name].items()
-            if levels[far] == levels[name] + step
-        )
+    def _link_counts(self, name: str, step: int) -> tuple[int, ...]:
+        """How many links a switch has to each of its neighbors that is `step` levels above it."""
+        graph = self.ranking.graph
+        level = graph.levels[name] + step
+        return tuple(count for far, count in graph.links[name].items() if graph.levels[far] == level)
 
 
 def islands(plan: Plan, fabric: str) -> list[Island]:
