@@ -7,6 +7,7 @@ import warnings
 import zipfile
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import islice
 from pathlib import Path
 
@@ -80,6 +81,8 @@ def parse_rows(data: bytes, name: str) -> list[Row]:
     return _workbook_rows(data, name) if is_workbook(data) else _csv_rows(decode(data, name), name)
 
 
+# Every cell of a sheet is tried as a title, and most cells repeat.
+@lru_cache(maxsize=4096)
 def heading(cell: str) -> str:
     """A column title without case, spaces and punctuation."""
     return re.sub(r"[\W_]+", "", cell.lower())
