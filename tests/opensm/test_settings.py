@@ -4,6 +4,8 @@ import pytest
 
 from ibgen.diagnostics import InputError
 from ibgen.inventory.subnet.options import STOCK_KEYS
+from ibgen.outputs.opensm.conf import scatters
+from ibgen.outputs.opensm.setup import setups
 from tests.opensm.fabrics import SERVER, tree
 from tests.support import case_data, case_plan, plan_of, program
 
@@ -139,3 +141,10 @@ def test_stock_opensm_knows_every_listed_key(tmp_path):
     assert set(STOCK_KEYS) <= {
         line.partition(" ")[0] for line in (tmp_path / "all.conf").read_text().split("\n")
     }
+
+
+@pytest.mark.parametrize(("seed", "by_chance"), [("0", False), ("0x0", False), ("0x8", True)])
+def test_a_seed_of_zero_scatters_nothing_in_any_spelling(tmp_path, seed, by_chance):
+    plan = plan_of(tmp_path, tree(managers="", manager={"options": {"scatter_ports": seed}}))
+    (setup,) = setups(plan, plan.fabrics["ib"])
+    assert scatters(setup) == by_chance

@@ -35,7 +35,7 @@ def scatters(setup: Setup) -> bool:
     """Whether chance decides among equal ports."""
     three_tiers = any(switch.role == "core" for switch in setup.island.switches)
     if written := setup.fabric.subnet.options.get("scatter_ports"):
-        return written != "0"
+        return int(written, 0) != 0
     return three_tiers and setup.routing.engines[0] in ("ar_updn", "updn", "dnup")
 
 
