@@ -1,4 +1,5 @@
 import json
+from copy import deepcopy
 
 import pytest
 from hypothesis import given, settings
@@ -130,9 +131,8 @@ def test_the_way_a_file_is_saved_changes_nothing(tmp_path, saved):
 def test_hca_names_can_be_overridden_by_group_and_by_host(tmp_path):
     inventory = small({"hcas": [f"ib{n}" for n in range(8)]}, devices={"dgx2": {"hcas": {"OSFP4P2": "odd0"}}})
     plan = plan_of(tmp_path, inventory)
-    assert [plan.links_at[host][rail].a.hca for host in ("dgx1", "dgx2") for rail in (0, 1)] == [
-        *["ib0", "ib1", "odd0", "ib1"]
-    ]
+    hcas = [plan.links_at[host][rail].a.hca for host in ("dgx1", "dgx2") for rail in (0, 1)]
+    assert hcas == ["ib0", "ib1", "odd0", "ib1"]
 
 
 def test_a_waived_warning_keeps_its_reason(tmp_path):
@@ -142,18 +142,21 @@ def test_a_waived_warning_keeps_its_reason(tmp_path):
 
 def _paths(data, path=()):
     yield path
-    items = data.items() if isinstance(data, dict) else enumerate(data) if isinstance(data, list) else ()
-    for key, value in items:
-        yield from _paths(value, (*path, key))
+    if isinstance(data, list):
+        data = dict(enumerate(data))
+    if isinstance(data, dict):
+        for key, value in data.items():
+            yield from _paths(value, (*path, key))
 
 
+SITE = case_data("site")
 _ODD = [None, "", "x", "-1", "0", "1", "2.5", "999999", "a[", "true", [], {}, ["x"], [None], [[]], {"x": "y"}]
 
 
 @settings(max_examples=150)
 @given(st.data())
 def test_any_value_in_any_place_is_planned_or_refused(tmp_path, data):
-    inventory = case_data("site") | {
+    inventory = deepcopy(SITE) | {
         "devices": {"compute-leaf-u001-r0": {"dead": "1/1"}},
         "waive": ["near-reach"],
     }

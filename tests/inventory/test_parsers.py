@@ -45,7 +45,8 @@ def test_any_text_is_a_range_that_folds_back_or_is_refused(text):
 @pytest.mark.parametrize("model", SWITCHES, ids=lambda model: model.name)
 def test_every_port_is_found_by_its_label_and_its_number(model):
     letter = model.letters[-1]
-    for split in (False, True)[: 1 + bool(model.split_speeds)]:
+    modes = (False, True) if model.split_speeds else (False,)
+    for split in modes:
         sockets = [socket for cage in range(1, model.cages + 1) for socket in model.sockets(cage, split)]
         assert [model.ib_port(socket, split) for socket in sockets] == list(range(1, len(sockets) + 1))
         for number, socket in enumerate(sockets, 1):

@@ -10,6 +10,7 @@ import re
 import shutil
 import signal
 import subprocess
+import time
 from dataclasses import dataclass
 
 from ibgen.outputs._ibsim import Net, build_net, limits, net_text
@@ -91,6 +92,13 @@ class Managers:
 
     def path(self, host, name):
         return self.lab.folder / "hosts" / host / name
+
+
+def eventually(condition):
+    deadline = time.monotonic() + 60
+    while not condition() and time.monotonic() < deadline:
+        time.sleep(0.05)
+    return condition()
 
 
 def _own_mounts():

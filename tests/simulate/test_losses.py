@@ -71,7 +71,7 @@ def test_on_odd_wiring_every_loss_that_breaks_routes_was_warned_of(tmp_path, see
     pairs = ["a1-b1", "a2-b1", "a2-b2", "a3-b2", "a3-b3", "a4-b3"]
     pairs += ["-".join(choose.sample(leaves + spines, 2)) for _ in range(seed)]
     hosts = [f"n{number}-{leaf}" for number, leaf in enumerate(leaves, 1)]
-    inventory = explicit(" ".join(hosts + pairs), leaves, spines, flavor=("upstream", "nvidia")[seed % 2])
+    inventory = explicit(" ".join(hosts + pairs), leaves, spines, flavor="nvidia" if seed % 2 else "upstream")
     warned = " ".join(warnings(plan_of(tmp_path, inventory)))
     verdict = simulated(tmp_path, inventory, "--fail-each")
     assert (verdict["unreachable_pairs"], verdict["credit_loops"]) == (0, 0)

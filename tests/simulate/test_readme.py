@@ -6,8 +6,8 @@ import pytest
 
 from tests.opensm.fabrics import TENANTS, tree, with_guids
 from tests.opensm.test_folders import folder_of
-from tests.simulate.managers import managers
-from tests.simulate.test_simulate import WIDE, eventually
+from tests.simulate.managers import eventually, managers
+from tests.simulate.test_simulate import WIDE
 from tests.support import plan_of
 
 SECRET = "5ec2e75ec2e70001"
@@ -127,6 +127,6 @@ def test_managers_that_disagree_do_not_start(tmp_path, site):
     site.receive("sm2", folder_of(plan, "ib/sm1"))
     assert "folder of another host" in refusal(site.follow("sm2", "Install"))
 
-    spoiled = folder_of(plan, "ib/sm1")
-    site.receive("sm1", spoiled | {"partitions.conf": spoiled["partitions.conf"].replace(" ;", "\n;")})
+    files = folder_of(plan, "ib/sm1")
+    site.receive("sm1", files | {"partitions.conf": files["partitions.conf"].replace(" ;", "\n;")})
     assert "has not applied its files" in refusal(site.shell("sm1", "sh manage.sh apply --without sm2"))
