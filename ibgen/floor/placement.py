@@ -21,6 +21,7 @@ from ibgen.floor.rows import (
     sort_rows,
     unlisted,
 )
+from ibgen.inventory.site import ASSUMED_ROWS
 from ibgen.inventory.spec import Inventory, PositionRow, Racking
 from ibgen.model.floor import Equipment, Floor, Rack
 from ibgen.model.issued import Issued, Spot
@@ -139,6 +140,8 @@ def place(
     problems.raise_any()
     racks = lay_out(room, lock.racks)
     assumed, notices = _assumed(room, racks, boxes)
+    if ASSUMED_ROWS in assumed:
+        racks = {name: replace(rack, assumed=True) for name, rack in racks.items()}
     issued_faces = {name: device.face for name, device in lock.devices.items() if device.role == "panel"}
     faces = issued_faces | {name: written_face(inventory, rows.own, [name]) for name in panels}
     unplaced = [name for box in every if not box.fixed for name in box.devices]

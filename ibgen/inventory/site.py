@@ -19,6 +19,9 @@ from ibgen.reading.document import Value
 ROW_PITCH_M = 3.0
 _TRAY_HEIGHT_M = 2.6
 _LOOM_CABLES = 24
+#: The entries of `site.assumed`, as phrases of the floor's assumptions.
+ASSUMED_ROWS = "the rows and their racks"
+ASSUMED_HOST_RACKS = "the racks of hosts in the rack list"
 
 #: By rack, the fields of `RackSize` that it overrides.
 _Sizes = Mapping[str, Mapping[str, Any]]
@@ -201,7 +204,7 @@ def _add_places(
 def _assumed(
     value: Value, rooms: Mapping[str, Value], rack: RackSize, places: Mapping[str, RackPlace], sizes: _Sizes
 ) -> tuple[tuple[str, ...], tuple[str, ...]]:
-    """What the inventory leaves out, as phrases, and those of them that are only a rack's usual size."""
+    """What the inventory leaves out or calls a guess, as phrases, and those that are only a rack's size."""
 
     def sized(key: str) -> bool:
         return value["rack"][key].given or (
@@ -217,7 +220,10 @@ def _assumed(
         f"racks {figure(rack.width_m)} m wide": sized("width_m"),
         f"racks {figure(rack.depth_m)} m deep": sized("depth_m"),
     }
+    guesses = {item.data for item in value["assumed"].each()}
     phrases = {
+        ASSUMED_ROWS: "rows" not in guesses or not places,
+        ASSUMED_HOST_RACKS: "host-racks" not in guesses or not value["positions"].given,
         f"racks of {rack.units}U": sized("units"),
         **usual,
         f"trays at {figure(_TRAY_HEIGHT_M)} m": all(given("tray_height_m", room) for room in rooms.values()),

@@ -8,10 +8,12 @@ from math import ceil
 from operator import le
 from typing import Any
 
+from ibgen.inventory.site import ASSUMED_HOST_RACKS, ASSUMED_ROWS
 from ibgen.inventory.spec import Inventory
 from ibgen.model.words import counted, listed
 from ibgen.optimizer.bound import ModuleBound
 from ibgen.optimizer.contest import Contest, Entrant
+from ibgen.optimizer.ground import is_guessed_host
 from ibgen.optimizer.result import Bounds, Optimized, Proposal, Score
 from ibgen.optimizer.shapes import variant_of
 
@@ -83,9 +85,10 @@ def _notes(inventory: Inventory, contest: Contest) -> Iterator[str]:
         yield f"The inventory or its lock fixes the place of {counted(held, 'switch')}."
     if inventory.phase < inventory.last_phase:
         yield f"The figures are those of phase {inventory.last_phase}, the last."
-    if not inventory.site.places:
-        yield "The floor is assumed. A new layout has it as `site.rows`, so give the real rows first."
-    elif any(box.is_host and not box.racks for box in ground.staying.values()):
+    site = inventory.site
+    if not site.places or ASSUMED_ROWS in site.assumed:
+        yield "The floor is assumed. Before you order, give the real `site.rows` and search again."
+    elif ASSUMED_HOST_RACKS in site.assumed or any(map(is_guessed_host, ground.staying.values())):
         yield "The racks of some hosts are assumed. Give their `racks` before you order."
     if contest.given.judged.final.score.cost is not None and not contest.prices.decide:
         yield "Some optics have no price, so modules decide, and not cost."

@@ -9,7 +9,7 @@ from ibgen.floor.placement import place
 from ibgen.inventory.spec import Inventory
 from ibgen.model.floor import Rack
 from ibgen.model.issued import Spot
-from ibgen.optimizer.ground import Ground
+from ibgen.optimizer.ground import Ground, is_guessed_host
 from ibgen.optimizer.judging import TRAYS, Judged, final_plan, judge, loaded
 from ibgen.optimizer.papers import Papers
 from ibgen.optimizer.prices import Prices
@@ -203,13 +203,14 @@ class Contest:
             placed = place(inventory, own.designs, own.homes, own.lock).spots
             if all(placed.get(box.devices[0]) == ground.spots[box.name] for box in ground.staying.values()):
                 return files, inventory
-        hosts = {
-            box.devices[0]: ground.spots[box.name]
+        hosts = [
+            box
             for box in ground.staying.values()
             if box.is_host and not (box.fixed and (box.fixed.row or box.fixed.u))
             if ground.spots[box.name].rack not in ground.unlisted
-        }
-        files = self.papers.files(variant.text, {**spots, **hosts}, racks)
+        ]
+        pinned = {box.devices[0]: ground.spots[box.name] for box in hosts}
+        files = self.papers.files(variant.text, {**spots, **pinned}, racks, any(map(is_guessed_host, hosts)))
         return files, loaded(files, name)
 
     def _rows(self, spots: Mapping[str, Spot]) -> list[Rack]:

@@ -48,7 +48,7 @@ class Ground:
         self.spots = {box.name: placement.spots[box.devices[0]] for box in placement.boxes.values()}
         boxes = {box.name: box for box in placement.boxes.values()}
         #: The racks that no sheet can name, since the site's rows lack them.
-        self.unlisted = {name for name, rack in placement.racks.items() if rack.assumed and site.places}
+        self.unlisted = placement.racks.keys() - site.places.keys() if site.places else set()
         self.moving = [
             box
             for box in boxes.values()
@@ -201,6 +201,11 @@ class Ground:
             return spots[:most]
         middle_m = mean(self.height_m(self.spots[box.name]) for box in others)
         return [*spots[:most], *sorted(spots, key=lambda spot: abs(self.height_m(spot) - middle_m))[:most]]
+
+
+def is_guessed_host(box: Box) -> bool:
+    """The inventory gives this host no rack, so ibgen chose one."""
+    return box.is_host and (not box.fixed or box.fixed.assumed) and not box.racking.racks
 
 
 def _units(spot: Spot) -> set[int]:

@@ -30,6 +30,7 @@ FILE_KEYS = (
     ("fabrics", "*", "links"),
 )
 _ROWS_NOTE = "ASSUMED by ibgen. Replace these with the real rows."
+_ASSUMED_NOTE = "The pack marks these as assumed. Delete each once it is real."
 
 
 def history_files(inventory_file: str) -> tuple[str, str]:
@@ -68,8 +69,10 @@ class Papers:
                 self._copy(source, target)
         self._sheet = _unused(f"{path.stem}.positions.csv", taken)
 
-    def files(self, text: str, spots: Mapping[str, Spot], racks: Sequence[Rack] = ()) -> dict[str, bytes]:
-        """`racks` become the rows of a site that has none."""
+    def files(
+        self, text: str, spots: Mapping[str, Spot], racks: Sequence[Rack] = (), guesses_hosts: bool = False
+    ) -> dict[str, bytes]:
+        """`racks` become the rows of a site that has none. `guesses_hosts`: ibgen chose some hosts' racks."""
         for key, target in self._moved.items():
             text = with_value(text, self._name, key, target)
         sheet = {}
@@ -79,6 +82,9 @@ class Papers:
             text = self._with_sheet(text)
         if racks:
             text = with_value(text, self._name, ("site", "rows"), _rows(racks), _ROWS_NOTE)
+            text = self._with_guess(text, "rows")
+        if guesses_hosts:
+            text = self._with_guess(text, "host-racks")
         return {self.inventory_file: text.encode(), **sheet, **self._copies}
 
     def _with_sheet(self, text: str) -> str:
@@ -87,6 +93,13 @@ class Papers:
         if isinstance(given, list):
             return with_value(text, self._name, (*key, len(given)), self._sheet)
         return with_value(text, self._name, key, [given, self._sheet] if given else self._sheet)
+
+    def _with_guess(self, text: str, guess: str) -> str:
+        key: KeyPath = ("site", "assumed")
+        given = plain_data(text, self._name)["site"].get("assumed")
+        if not given:
+            return with_value(text, self._name, key, [guess], _ASSUMED_NOTE)
+        return text if guess in given else with_value(text, self._name, (*key, len(given)), guess)
 
     def _copy(self, source: Path, target: str) -> None:
         """A GUID sheet or a field record may not exist yet."""

@@ -31,6 +31,8 @@ def check_designs(folder, given, result):
         plans.append(plan)
         assert rank(plan) <= rank(given) or result.objective == "cost"
         assert places(plan.hosts) == places(given.hosts)
+        for host in given.hosts.values():
+            assert plan.racks[host.rack].assumed == given.racks[host.rack].assumed
         for name, before in Figures(given).bandwidth.items():
             now = Figures(plan).bandwidth[name]
             assert now.ratio <= before.ratio

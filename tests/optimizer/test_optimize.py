@@ -31,6 +31,7 @@ from tests.support import (
 )
 
 ROWS = {"rows": [{"racks": "A[01-10]"}, {"racks": "B[01-10]"}]}
+SURVEYED = {"rack": {"units": 48}, "tray_height_m": 2.6, "cross_trays_m": [0]}
 
 
 def two_tiers(leaf=None, nodes="dgx[01-08]", **top):
@@ -261,6 +262,33 @@ def test_an_inventory_that_is_not_saved_and_has_no_floor(tmp_path):
     assert rank(plan) < rank(ibgen.plan(inventory))
     assert b"ASSUMED" in result.files["new.yaml"]
     assert all(cable.run.assumed for cable in plan.cables.values())
+
+
+def test_an_assumed_floor_stays_marked_until_the_user_deletes_the_key(tmp_path):
+    _, result, _ = optimized(tmp_path, small({"names": "dgx[01-16]"}, {"topology": "fat-tree"}))
+    inventory = yaml.safe_load(result.files["pod.yaml"])
+    inventory["site"] |= SURVEYED
+    folder = tmp_path / "design0"
+    plan = plan_of(folder, inventory)
+    assert "the rows and their racks" in plan.assumptions[0]
+    assert all(rack.assumed for rack in plan.racks.values())
+    assert all(cable.run.assumed for cable in plan.cables.values())
+    assert all(section.assumed for section in sections(plan) if "tray" in section.kind)
+    assert "assumed-row" not in {notice.code for notice in plan.warnings}
+    assert any("floor is assumed" in note for note in optimize(ibgen.load(folder / "pod.yaml")).notes)
+    del inventory["site"]["assumed"]
+    plan = plan_of(folder, inventory)
+    assert "the rows and their racks" not in plan.floor.assumed
+    assert not any(rack.assumed for rack in plan.racks.values())
+
+
+def test_hosts_that_get_a_row_for_a_guessed_rack_stay_marked(tmp_path):
+    inventory = small({"names": "dgx[01-16]"}, {"topology": "fat-tree"}, site=ROWS | SURVEYED)
+    _, result, (plan, *_) = optimized(tmp_path, inventory)
+    assert b"dgx01," in result.files["pod.positions.csv"]
+    assert yaml.safe_load(result.files["pod.yaml"])["site"]["assumed"] == ["host-racks"]
+    assert "the racks of hosts in the rack list" in plan.floor.assumed
+    assert not any(rack.assumed for rack in plan.racks.values())
 
 
 def test_the_command_gives_the_same_answer_in_every_process(tiny):
