@@ -21,7 +21,6 @@ DRAGONFLY = {
 RAILS = tree("n[1-7]", "sm1", topology="rail-optimized")
 RAILS["nodes"]["cpu"]["adapters"] = {**SERVER["adapters"], "count": 2}
 PLANES = case_data("xdr-128")
-PLANES["nodes"]["gpu"]["names"] = "dgx[01-02]"
 #: Each with its engine before and after the GUIDs are known.
 SHAPES = {
     "fat-tree": (tree(managers=""), "ftree", "ftree"),
