@@ -8,13 +8,31 @@ import pytest
 
 import ibgen
 from ibgen.outputs.cabling.faces import Faces
+from ibgen.outputs.cabling.kits import chosen_kits, kit_files
 from ibgen.outputs.cabling.pulling import CableLists, pull_sheet
 from ibgen.outputs.cabling.pulls import pulls, pulls_by_rack
 from ibgen.outputs.cabling.rack_pack import rack_files
 from ibgen.outputs.order.sheets import order_sheets
 from ibgen.rendering.workbook import workbook_bytes
 from tests.sheets.reading import book, convert, table
-from tests.support import case_plan, output
+from tests.support import case_plan, output, plan_of
+
+CONVENTIONS = """\
+version: 1
+name: hall
+sheets: {length_unit: ft}
+labels: {number: "ML-{a_rack}-{sequence:03}", rail_colors: {0: blue, 1: orange}}
+site:
+  rows: [{racks: "A[01-06]", y_m: 0}]
+nodes:
+  gpu: {names: dgx01, model: dgx-h100, racks: A01}
+fabrics:
+  compute:
+    topology: rail-optimized
+    leaf: {model: qm9700, racks: A04, up: 2, down: 2}
+    spine: {model: qm9700, racks: A06}
+    panels: [leaf-spine]
+"""
 
 
 @pytest.fixture(scope="module")
@@ -73,6 +91,29 @@ def test_the_sites_widest_sheets_print_large_enough_for_an_aisle(folder):
         text = page.get_textpage()
         assert pypdfium2.raw.FPDFText_GetFontSize(text, text.search(word).get_next()[0]) >= 8
     assert len(pages) == 4
+
+
+def test_lists_with_numbers_feet_and_rail_colors_print_whole_names_at_8_points(folder):
+    plan = plan_of(folder, CONVENTIONS)
+    listing, lists = pulls(plan), CableLists(plan)
+    (kit,) = (file for file in kit_files(plan, chosen_kits(plan, ["A01"])) if file.path.endswith(".xlsx"))
+    paths = [folder / "kit.xlsx", folder / "list.xlsx"]
+    paths[0].write_bytes(kit.content())
+    paths[1].write_bytes(workbook_bytes([lists.by_bundle(listing, "Pull list")]))
+    for pdf, tab, wanted in zip(
+        convert(folder, "pdf", *paths), ("Cables", "Pull list"), (8, len(listing)), strict=True
+    ):
+        pages = [page for page in pypdfium2.PdfDocument(pdf) if f"{tab}, page" in text_of(page)]
+        rows = {line.split()[0]: line.split() for page in pages for line in text_of(page).splitlines()}
+        shown = [pull for pull in listing if pull.name in rows]
+        assert len(shown) == wanted
+        for pull in shown:
+            names = {plan.numbers[pull.name], pull.near.device, pull.far.device, pull.cable.part}
+            assert names <= set(rows[pull.name])
+        assert "Hidden to fit the page: " in text_of(pages[0])
+        text = pages[0].get_textpage()
+        assert pypdfium2.raw.FPDFText_GetFontSize(text, text.search("ML-A01").get_next()[0]) >= 8
+    assert table(book(paths[1].read_bytes())["Pull list"])[0]["To module"] == "MMA4Z00-NS"
 
 
 def test_a_racks_list_prints_one_line_a_cable_and_names_a_device_once_a_page(folder):

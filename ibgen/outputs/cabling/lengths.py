@@ -26,7 +26,8 @@ def length_sheet(plan: Plan) -> Sheet:
         Column("Length (m)", style=NUMBER._replace(bold=True)),
         Column(f"Left over ({unit})", style=NUMBER),
     ]
-    return marked_sheet(plan, "Lengths", columns, _rows(plan), notes=[_NOTE], landscape=False)
+    is_wide = bool(plan.numbers) or plan.sheets.in_feet
+    return marked_sheet(plan, "Lengths", columns, _rows(plan), notes=[_NOTE], landscape=is_wide)
 
 
 def _rows(plan: Plan) -> Iterator[Sequence[Cell]]:

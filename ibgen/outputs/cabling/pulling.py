@@ -15,6 +15,20 @@ from ibgen.rendering.workbook import Cell, Column, Sheet
 SIGNATURES = (Column("Done by", 14), Column("Date", 11), Column("Checked by", 14))
 #: What someone at one rack can do without. Leaving it off the page keeps each cable to one line.
 _NOT_AT_THE_RACK = ("from_rack", "to_module", "order")
+#: The customer's conventions and the field record add these to the usual columns, which fill a page already.
+_ADDED = ("number", "feet", "rail", "recorded")
+#: What gives way to them, the most needed first.
+_EXPENDABLE = (
+    "bundle",
+    "loom",
+    "label",
+    "test",
+    "from_module",
+    "to_module",
+    "recorded_part",
+    "length",
+    "order",
+)
 _DITTOS = {
     "from_u": " ",
     "from_slot": " ",
@@ -50,7 +64,11 @@ class CableLists:
         table = self._cells.table(listing)
         columns = [_rack_column(key, not self._plan.sheets.columns) for key in table]
         sheet = self._sheet(f"Rack {rack}", title, columns, listing, table, [p.near.device for p in listing])
-        return replace(sheet, grouped_by="This device" if "from_device" in table else "")
+        # Modules are fitted from this list.
+        expendable = [title for title in sheet.expendable if title != "This module"]
+        return replace(
+            sheet, expendable=expendable, grouped_by="This device" if "from_device" in table else ""
+        )
 
     def _sheet(
         self,
@@ -70,7 +88,15 @@ class CableLists:
                 bands.insert(index, bands[index])
         notes = [" ".join(self._notes(listing))]
         sheet = marked_sheet(self._plan, name, [*columns, *FILL_IN], rows, title=title, notes=notes)
-        return replace(sheet, frozen_columns=1, bands=bands)
+        titles = {key: column.title for key, column in zip(table, columns, strict=True)}
+        expendable = [titles[key] for key in self._expendable(table)]
+        return replace(sheet, frozen_columns=1, bands=bands, expendable=expendable)
+
+    def _expendable(self, table: Mapping[str, Sequence[Cell]]) -> list[str]:
+        """Columns that the inventory chose all stay."""
+        if self._plan.sheets.columns or table.keys().isdisjoint(_ADDED):
+            return []
+        return [key for key in _EXPENDABLE if key in table and (key != "length" or "feet" in table)]
 
     def _notes(self, listing: Sequence[Pull]) -> Iterator[str]:
         plan = self._plan

@@ -134,6 +134,9 @@ class Sheet:
     bands: Sequence[object] = ()
     #: The title of the column whose runs of equal values are groups, in a landscape sheet.
     grouped_by: str = ""
+    #: The titles of columns that are hidden, and named in the last note, before any name is folded to fit the
+    #: page. The most needed comes first.
+    expendable: Sequence[str] = ()
     #: It is there for programs, and neither shown nor printed.
     hidden: bool = False
 

@@ -85,7 +85,7 @@ def _opening(sheet: Sheet, body: Body, frame: Frame) -> str:
     widths = []
     for number, (column, width) in enumerate(zip(sheet.columns, body.widths, strict=True), 1):
         look = f' style="{frame.cell_id(column.style)}"' if column.fill_in else ""
-        hidden = ' hidden="1"' if column.hidden else ""
+        hidden = ' hidden="1"' if number - 1 in body.hidden else ""
         widths.append(f'<col min="{number}" max="{number}" width="{width:g}"{look}{hidden} customWidth="1"/>')
     return (
         '<worksheet xmlns="http://schemas.openxmlformats.org/spreadsheetml/2006/main">'

@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from functools import cache, partial
 from itertools import accumulate, cycle, groupby, repeat, zip_longest
 
+from ibgen.model.words import listed
 from ibgen.reading.tables import column_letter
 from ibgen.rendering.workbook import (
     BAND,
@@ -51,6 +52,8 @@ class Body:
 
     styles: list[Style] = field(default_factory=list)
     widths: list[float] = field(default_factory=list)
+    #: The indexes of the columns that are hidden.
+    hidden: set[int] = field(default_factory=set)
     #: How many columns are printed, from the left.
     printed: int = 0
     rows: list[Sequence[Cell]] = field(default_factory=list)
@@ -92,9 +95,7 @@ class SheetFitter:
             body.heights_pt[index] = row.height_pt or body.heights_pt[index]
             if row.new_page and index:
                 body.breaks.append(sheet.first_row + index - 1)
-        shown = [
-            0 if column.hidden else width for column, width in zip(sheet.columns, body.widths, strict=True)
-        ]
+        shown = [0 if index in body.hidden else width for index, width in enumerate(body.widths)]
         filled = sum(not column.fill_in for column in sheet.columns)
         body.printed = max(filled, sum(width <= _ROOMY_WIDTH for width in accumulate(shown)))
         head = list(_head_rows(sheet, body, sum(shown[: body.printed])))
@@ -108,12 +109,13 @@ class SheetFitter:
         return body
 
     def _set_widths(self, sheet: Sheet, values: list[set[Cell]], bold: list[set[Cell]], body: Body) -> None:
-        """Where the sheet would print too small, the columns that fold are narrowed, and wrap."""
+        """Where the sheet would print too small, expendable columns are hidden, and then names are folded."""
         columns = sheet.columns
         nothing = [set[Cell]()] * len(columns)
         body.styles = [column.style for column in columns]
         body.widths = list(map(self._fitted, columns, values + nothing, bold + nothing))
-        shown = [index for index, column in enumerate(columns) if not (column.hidden or column.fill_in)]
+        body.hidden = _hidden(sheet, body.widths)
+        shown = [i for i, column in enumerate(columns) if not (i in body.hidden or column.fill_in)]
         folding = [index for index in shown if columns[index].folds and index < len(values)]
         for share in _FOLDED_SHARES:
             if sum(body.widths[index] for index in shown) <= _LEGIBLE_WIDTH:
@@ -150,6 +152,21 @@ class SheetFitter:
             if max(map(needs.__getitem__, cells)) > _LOWEST_PT:
                 own = [needs[row[index]] if index < len(row) else 0 for row in body.rows]
                 body.heights_pt = list(map(max, body.heights_pt, own))
+
+
+def _hidden(sheet: Sheet, widths: Sequence[float]) -> set[int]:
+    """The columns that are always hidden, and the expendable ones that the page has no room for."""
+    hidden = {index for index, column in enumerate(sheet.columns) if column.hidden}
+    shown = [i for i, column in enumerate(sheet.columns) if not (column.hidden or column.fill_in)]
+    by_title = {sheet.columns[index].title: index for index in shown}
+    expendable = [by_title[title] for title in sheet.expendable if title in by_title]
+    room = _LEGIBLE_WIDTH - sum(widths[index] for index in shown if index not in expendable)
+    for index in expendable:
+        if widths[index] <= room:
+            room -= widths[index]
+        else:
+            hidden.add(index)
+    return hidden
 
 
 def _values(rows: Sequence[Sequence[Cell]]) -> list[set[Cell]]:
@@ -193,13 +210,16 @@ def _head_rows(sheet: Sheet, body: Body, width: float) -> Iterator[StyledRow]:
     if sheet.title:
         yield StyledRow([Styled(sheet.title, _TITLE, body.printed), *beside], height_pt=24)
     lines = [(sheet.warning, _WARNING)] if sheet.warning else []
-    for text, style in (*lines, *((note, _NOTE) for note in sheet.notes)):
+    notes = list(sheet.notes)
+    if titles := [sheet.columns[i].title for i in sorted(body.hidden) if not sheet.columns[i].hidden]:
+        notes[-1] += f" Hidden to fit the page: {listed(titles, limit=len(titles))}."
+    for text, style in (*lines, *((note, _NOTE) for note in notes)):
         height_pt = needed_height_pt(text, style, width)
         yield StyledRow([Styled(text, style, body.printed), *beside], height_pt=height_pt)
     if sheet.has_header:
-        titles, heights_pt = zip(*map(_header, sheet.columns, body.widths), strict=True)
+        cells, heights_pt = zip(*map(_header, sheet.columns, body.widths), strict=True)
         # The filter buttons get a line of their own, since width is what a printed page lacks.
-        yield StyledRow(titles, height_pt=max(heights_pt) + (13 if sheet.filters else 0))
+        yield StyledRow(cells, height_pt=max(heights_pt) + (13 if sheet.filters else 0))
 
 
 @cache
