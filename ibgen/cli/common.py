@@ -56,6 +56,18 @@ def print_warnings(plan: Plan) -> None:
                 click.echo(f"  {notice.hint}", err=True)
 
 
+def warn_of_filled(folder: Path, paths: Sequence[str]) -> None:
+    """Say which sheets of an output folder were kept because someone has filled them in."""
+    from ibgen.rendering.folder import beside
+
+    for path in paths:
+        fresh = folder / beside(path)
+        message = "someone has filled in or saved this sheet, so it is kept, and may be out of date"
+        click.echo(f"{folder / path}: warning: {message}", err=True)
+        now = f"The current one is {fresh.name}. " if fresh.exists() else "The pack no longer has it. "
+        click.echo(f"  {now}Read any marks with `ibgen record`, then move the old one away.", err=True)
+
+
 @contextmanager
 def working(what: str) -> Iterator[None]:
     """Show a spinner while the block runs, if standard error is a terminal."""

@@ -114,3 +114,20 @@ def test_a_stock_too_small_for_hosts_stops_their_reprint_and_is_noted_in_the_pac
     assert pages[0].startswith("Left out: 1 label. `tiny` cannot hold label WWW") and "n1" in pages[1]
     result = run("labels", write_inventory(tmp_path, data), "--kind", "hosts", "-o", tmp_path / "out")
     assert (result.exit_code, "cannot hold" in result.stderr) == (2, True)
+    for written in ("written", "(0 written)"):
+        result = run("build", write_inventory(tmp_path, data), "-o", tmp_path / "pack")
+        assert (result.exit_code, written in result.stdout) == (0, True)
+        assert result.stderr.count("Left out") == 1
+        assert "hosts.pdf: warning: Left out: 1 label. `tiny` cannot hold label WWW" in result.stderr
+
+
+def test_a_build_warns_of_labels_that_a_roll_leaves_out(tmp_path):
+    tape = "like: roll-flat, code: false, width_mm: 30, height_mm: 20, margin_mm: 0.5"
+    (tmp_path / "own.yaml").write_text(f"version: 1\nlabel_stock:\n  tiny: {{{tape}}}\n")
+    labels = {"stock": "letter-flag-wide", "roll": "roll-flag-wide", "flat_roll": "tiny"}
+    data = servers(1, catalog="own.yaml", labels=labels)
+    next(iter(data["nodes"].values()))["names"] = "W" * 30
+    result = run("build", write_inventory(tmp_path, data), "--only", "labels", "-o", tmp_path / "pack")
+    (line,) = (line for line in result.stderr.splitlines() if "Left out" in line)
+    assert "hosts.zpl: warning: Left out: 1 label. `tiny` cannot hold" in line
+    assert line.endswith(".")

@@ -73,6 +73,22 @@ def test_naming_a_kit_leaves_the_others(small_path, tmp_path):
     assert {path.name for path in tmp_path.rglob("*.xlsx")} == {"kit-A1.xlsx", "kit-A3.xlsx", "spares.xlsx"}
 
 
+@pytest.mark.parametrize("command", ["kit", "rack"])
+def test_a_filled_in_workbook_is_kept_and_the_rest_is_written(small_path, tmp_path, command):
+    run(command, small_path, "A1", "-o", tmp_path)
+    path = tmp_path / f"A1/{command}-A1.xlsx"
+    fresh = path.read_bytes()
+    edited = book(fresh)
+    edited.active["A1"] = "seen"
+    edited.save(path)
+    result = run(command, small_path, "A1", "A3", "-o", tmp_path)
+    assert result.exit_code == 0
+    assert f"{path}: warning: someone has filled in" in result.stderr
+    assert book(path.read_bytes()).active["A1"].value == "seen"
+    assert path.with_suffix(".new.xlsx").read_bytes() == fresh
+    assert (tmp_path / f"A3/{command}-A3.xlsx").exists()
+
+
 @pytest.mark.parametrize(("rack", "cause"), [("A2", "no kit goes to `A2`"), ("B7", "has no rack `B7`")])
 def test_a_rack_with_no_kit_is_refused(small_path, tmp_path, rack, cause):
     result = run("kit", small_path, rack, "-o", tmp_path / "out")

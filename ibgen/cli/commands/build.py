@@ -5,12 +5,13 @@ from pathlib import Path
 
 import click
 
-from ibgen.cli.common import PATH, inventory_argument, planned, progress
+from ibgen.cli.common import PATH, inventory_argument, planned, progress, warn_of_filled
 from ibgen.model.plan import Plan
 from ibgen.model.words import counted
 from ibgen.outputs import is_selected, select_files
+from ibgen.outputs._left_out import left_out_labels
 from ibgen.reading.text import recording_reads
-from ibgen.rendering.folder import Changes, beside, check_folder, write_folder
+from ibgen.rendering.folder import Changes, check_folder, write_folder
 from ibgen.rendering.memo import BuildMemo, fingerprint, is_untouched, recall, remember
 from ibgen.rendering.spool import spooled
 
@@ -55,12 +56,9 @@ def command(inventory: Path, output: Path | None, only: tuple[str, ...], check: 
 
 
 def _report_build(folder: Path, changes: Changes, count: int, plan: Plan) -> None:
-    for path in changes.filled:
-        fresh = folder / beside(path)
-        message = "someone has filled in or saved this sheet, so it is kept, and may be out of date"
-        click.echo(f"{folder / path}: warning: {message}", err=True)
-        now = f"The current one is {fresh.name}. " if fresh.exists() else "The pack no longer has it. "
-        click.echo(f"  {now}Read any marks with `ibgen record`, then move the old one away.", err=True)
+    warn_of_filled(folder, changes.filled)
+    for path, notice in left_out_labels(folder):
+        click.echo(f"{path}: warning: {notice}", err=True)
     written = len(changes.missing) + len(changes.changed)
     removed = f", {len(changes.stale):,} removed" if changes.stale else ""
     state = "a draft until `ibgen lock` issues it" if plan.draft else "as issued"

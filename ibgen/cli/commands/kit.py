@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from ibgen.cli.common import PATH, inventory_argument, made, planned
+from ibgen.cli.common import PATH, inventory_argument, made, planned, warn_of_filled
 from ibgen.model.names import rack_word
 from ibgen.model.words import counted
 
@@ -31,7 +31,10 @@ def command(inventory: Path, racks: tuple[str, ...], output: Path | None) -> Non
     folders = {rack_word(kit.rack) for kit in chosen}
     contents = made([*kit_files(plan, chosen), *spares])
     # Where racks are named, the other kits stay as they are.
-    write_folder(output, contents, lambda path: not racks or path.split("/")[0] in folders)
+    changes = write_folder(
+        output, contents, lambda path: not racks or path.split("/")[0] in folders, go_around=True
+    )
+    warn_of_filled(output, changes.filled)
     cables = counted(sum(len(kit.cables) for kit in chosen), "cable")
     also = ", and the list of spares," if spares else ""
     click.echo(f"Wrote {counted(len(chosen), 'kit')} with {cables}{also} to {output}")

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from ibgen.cli.common import PATH, inventory_argument, made, planned
+from ibgen.cli.common import PATH, inventory_argument, made, planned, warn_of_filled
 from ibgen.model.names import rack_word
 
 
@@ -26,7 +26,9 @@ def command(inventory: Path, racks: tuple[str, ...], output: Path | None) -> Non
     chosen = chosen_racks(plan, racks)
     output = output or Path("out") / f"{plan.name}-racks"
     folders = {rack_word(rack) for rack in chosen}
+    contents = made(list(rack_files(plan, chosen)))
     # The packs of other racks stay as they are.
-    write_folder(output, made(list(rack_files(plan, chosen))), lambda path: path.split("/")[0] in folders)
+    changes = write_folder(output, contents, lambda path: path.split("/")[0] in folders, go_around=True)
+    warn_of_filled(output, changes.filled)
     for rack in chosen:
         click.echo(f"Wrote the pack of rack {rack} to {output / rack_word(rack)}")

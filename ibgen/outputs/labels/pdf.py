@@ -29,12 +29,12 @@ _BITS = bytes.maketrans(b"\x00\xff", b"01")
 def label_sheets(
     plan: Plan, labels: Sequence[AnyLabel], stock: LabelStock, start: int = 1, notice: str = ""
 ) -> bytes:
-    """`start` is the first free position of the first sheet. A `notice` gets a first page of its own."""
+    """`start` is the first free position of the first sheet. A `notice` gets a first page, and a comment."""
     assert stock.sheet
     pages = _pages(plan, labels, stock, start)
     if notice:
         pages = iter([_notice_page(stock.sheet, notice), *pages])
-    return _document(f"{plan.name}: labels", stock.sheet, pages)
+    return _document(f"{plan.name}: labels", stock.sheet, pages, notice)
 
 
 def heading_slot(sheet: LabelSheet, heading: str) -> Slot | None:
@@ -106,8 +106,8 @@ def _face_origins(stock: LabelStock, settings: LabelSettings, index: int) -> lis
     left_mm, top_mm = stock.sheet.corner_mm(index)
     matrices = []
     for face in stock.faces:
-        x_mm = left_mm + settings.offset_x_mm + face.x_mm + stock.face_width_mm * face.turned
-        y_mm = top_mm + settings.offset_y_mm + face.y_mm + stock.face_height_mm * face.turned
+        x_mm = left_mm + settings.offset_x_mm + face.x_mm + (stock.face_width_mm if face.turned else 0)
+        y_mm = top_mm + settings.offset_y_mm + face.y_mm + (stock.face_height_mm if face.turned else 0)
         turn = "-1 0 0 -1" if face.turned else "1 0 0 1"
         matrices.append(f"{turn} {x_mm * PT_PER_MM:.2f} {(stock.sheet.height_mm - y_mm) * PT_PER_MM:.2f}")
     return matrices
@@ -161,10 +161,12 @@ def _symbol_start(code: Code, side: int) -> str:
     )
 
 
-def _document(title: str, sheet: LabelSheet, pages: Iterable[str]) -> bytes:
+def _document(title: str, sheet: LabelSheet, pages: Iterable[str], notice: str) -> bytes:
     """It is the same bytes every time, and asks the viewer not to scale it in print."""
     file = io.BytesIO()
     file.write(b"%PDF-1.4\n%\xe2\xe3\xcf\xd3\n")
+    if notice:
+        file.write(f"%ibgen: {' '.join(notice.split())}\n".encode())
     offsets: dict[int, int] = {}
 
     def add(number: int, entries: str, stream: bytes = b"") -> None:
