@@ -57,7 +57,7 @@ def test_search_marking_a_reload_and_the_export(firefox, tmp_path):
     element("nav a[href='#/work']").click()
     element("#view [aria-label^='Each scan'] .plugged").click()
     scan(plan.numbers[second.cables[0]])
-    assert f"{second.cables[0]} marked plugged" in element("#outcome").text
+    assert f"{second.cables[0]} (#IB/0002) marked plugged" in element("#outcome").text
     firefox.refresh()
     assert element("#view [aria-pressed=true]").text == "Plugged"
     element("nav a[href='#/work']").click()

@@ -71,22 +71,26 @@ def test_marks_survive_a_reload_and_are_exported_as_text(visit, tmp_path):
 
 
 def test_a_scanner_marks_one_cable_after_another_and_never_guesses(visit, tmp_path):
-    one, two, three, four, *_ = issued().cables
-    page = visit(page_of(marks={three: Mark(state="tested")}), "phone")
+    one, two, three, four, five, *_ = issued().cables
+    page = visit(page_of(marks={three: Mark(state="tested"), five: Mark(state="failed")}), "phone")
     page.keyboard.type(f"{four}\n")
     go(page, "#/work").locator("button.pulled").click()
     for text, outcome in (
-        (one, f"{one} marked pulled."),
+        (one, f"{one} (#IB/0001) marked pulled."),
         (four[:-1], "Nothing marked"),
         (next(iter(issued().hosts)), "Nothing marked"),
-        (three, "tested already"),
-        ("#IB/0002", f"{two} marked pulled."),
-        (four, f"{four} marked pulled."),
+        (three, f"{three} (#IB/0003) is tested already."),
+        (five, f"Nothing marked: {five} (#IB/0005) has failed."),
+        ("#IB/0002", f"{two} (#IB/0002) marked pulled."),
+        (four, f"{four} (#IB/0004) marked pulled."),
     ):
         page.keyboard.type(f"{text}\n")
         assert outcome in page.inner_text("#outcome")
     page.click("#outcome button")
     assert states(page, tmp_path) == {one: "pulled", two: "pulled"}
+    for cable, before in ((three, "tested"), (five, "failed")):
+        find(page, cable).locator("button.pulled").click()
+        assert f"marked pulled. It was {before}." in page.inner_text("#outcome")
 
 
 def test_undo_after_an_export_gives_a_later_row(visit, tmp_path):

@@ -18,25 +18,35 @@ function tell(outcome, action, refused = false) {
   refresh();
 }
 
+/** The label may show either. @param {Cable} cable */
+const idAndNumber = ({ name, number }) => (number ? `${name} (${number})` : name);
+
 /** @param {Cable[]} list */
-const cablesText = (list) => (list.length === 1 ? list[0].name : counted(list.length, "cable"));
+const cablesText = (list) => (list.length === 1 ? idAndNumber(list[0]) : counted(list.length, "cable"));
 
 /** @param {Cable[]} list @param {State} state @param {Details} [details] */
 function markCables(list, state, details) {
+  const only = list.length === 1 ? list[0] : undefined;
+  const before = only && stateOf(only);
+  const legs = only && only.legs.length > 1 ? ", with all its legs" : "";
+  const lost = before !== state && (before === "failed" || before === "tested") ? ` It was ${before}.` : "";
   const action = addAction(list.map((cable) => ({ cable: cable.name, state, ...(details ?? detailsOf(cable)) })));
-  tell(`${cablesText(list)} marked ${state}${list.length === 1 && list[0].legs.length > 1 ? ", with all its legs" : ""}.`, action);
+  tell(`${cablesText(list)} marked ${state}${legs}.${lost}`, action);
 }
 
 /** @param {Action} action @param {Cable[]} list */
 function takeBack(action, list) {
   undoAction(action, list);
-  tell(list.length === 1 ? `${list[0].name} is ${stateOf(list[0])} again.` : `The marks on ${cablesText(list)} are taken back.`);
+  tell(list.length === 1 ? `${cablesText(list)} is ${stateOf(list[0])} again.` : `The marks on ${cablesText(list)} are taken back.`);
 }
 
 /** @param {Cable} cable @param {State} state */
 const hasReached = (cable, state) => (state === "pulled" || state === "plugged" ? REACHED[state] : [state]).includes(stateOf(cable));
 
-/** A scan never sets a cable back, as the second label of a plugged cable would. @param {string} text @param {Hit[]} hits */
+/**
+ * A scan never sets a cable back, as the second label of a plugged cable would, and never clears a failure.
+ * @param {string} text @param {Hit[]} hits
+ */
 function markScanned(text, hits) {
   const state = work.scanMarks;
   if (!state) return;
@@ -44,7 +54,8 @@ function markScanned(text, hits) {
   const cable = exact[0]?.cable;
   if (!cable) tell(`Nothing marked: “${text.trim()}” is not a cable of this plan.`, undefined, true);
   else if (exact.some((hit) => hit.cable && hit.cable !== cable)) tell(`Nothing marked: “${text.trim()}” can mean two cables.`, undefined, true);
-  else if (hasReached(cable, state)) tell(`${cable.name} is ${stateOf(cable)} already.`);
+  else if (hasReached(cable, state)) tell(`${idAndNumber(cable)} is ${stateOf(cable)} already.`);
+  else if (stateOf(cable) === "failed") tell(`Nothing marked: ${idAndNumber(cable)} has failed. Once it is mended, press ${capital(state)} on its page.`, undefined, true);
   else markCables([cable], state);
 }
 
