@@ -7,7 +7,7 @@ from functools import partial
 from typing import NamedTuple
 
 from ibgen.model.devices import Host
-from ibgen.model.hardware import UNKNOWN, HostPort
+from ibgen.model.hardware import UNKNOWN, HostPort, NodeModel
 from ibgen.model.plan import Plan
 from ibgen.model.wiring import Link, Port
 from ibgen.reading.hostrange import fold
@@ -33,6 +33,8 @@ class RailRow(NamedTuple):
     leaf_port: str
     fabric: str
     ib_port: int
+    #: `yes` where the host's model is unknown, and so is the order of its rails. Otherwise `no`.
+    rail_assumed: str
 
 
 #: A host's cabled compute ports: label, HCA name and port number.
@@ -72,6 +74,7 @@ def rail_rows(plan: Plan) -> list[RailRow]:
             leaf_port=far.label,
             fabric=link.fabric,
             ib_port=port.ib_port,
+            rail_assumed="yes" if _has_assumed_rails(host.model) else "no",
         )
         for host in plan.hosts.values()
         for port, link, far in compute_ports(plan, host)
@@ -104,6 +107,10 @@ def is_ipoib_name(name: str) -> bool:
     return bool(re.fullmatch(r"ib[0-9]+", name, re.IGNORECASE))
 
 
+def _has_assumed_rails(model: NodeModel) -> bool:
+    return len(model.compute) > 1 and model.compute[0].cage_type.name == UNKNOWN
+
+
 def _cabled(plan: Plan, host: Host, ports: Sequence[HostPort]) -> list[tuple[HostPort, Link, Port]]:
     cabled = {}
     for link in plan.links_at[host.name]:
@@ -124,7 +131,7 @@ def _nccl(plan: Plan, adapters: _Adapters, hosts: Sequence[Host], except_hosts: 
         except_hosts=fold(host.name for host in except_hosts),
         model=model.name,
         assumed=model.assumed,
-        order_assumed=len(adapters) > 1 and model.compute[0].cage_type.name == UNKNOWN,
+        order_assumed=len(adapters) > 1 and _has_assumed_rails(model),
         like_ipoib=list(dict.fromkeys(hca for _, hca, _ in adapters if is_ipoib_name(hca))),
         unnamed=[label for label, hca, _ in adapters if not device_name(hca)],
         hcas=[f"{hca}:{number}" for _, hca, number in adapters],

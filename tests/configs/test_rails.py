@@ -1,7 +1,7 @@
 """The rail map and NCCL's adapter list."""
 
 import ibgen
-from tests.support import case_data, case_plan, csv_rows, output, plan_of
+from tests.support import case_data, case_plan, csv_rows, output, plan_of, run
 
 H100 = "NCCL_IB_HCA==mlx5_0:1,mlx5_3:1,mlx5_4:1,mlx5_5:1,mlx5_6:1,mlx5_9:1,mlx5_10:1,mlx5_11:1"
 
@@ -71,3 +71,15 @@ def test_gpus_keep_their_map_on_a_fabric_that_also_carries_storage(tmp_path):
     )
     assert len(csv_rows(output(plan, "rails/rail-map.csv"))) == 16
     assert settings(plan) == {"gpu.conf": [H100]}
+
+
+def test_the_map_marks_the_rails_of_an_adopted_host_as_assumed(tmp_path):
+    sheet = "From Device,From Port,To Device,To Port\nn1,A1,ibsw1,1\nn1,B1,ibsw1,2\nn2,A1,ibsw1,3\n"
+    (tmp_path / "cables.csv").write_text(sheet)
+    run("adopt", tmp_path / "cables.csv", "-o", tmp_path / "site.yaml")
+    rows = csv_rows(output(ibgen.plan(ibgen.load(tmp_path / "site.yaml")), "rails/rail-map.csv"))
+    assert [(row["node"], row["rail_assumed"]) for row in rows] == [
+        ("n1", "yes"),
+        ("n1", "yes"),
+        ("n2", "no"),
+    ]
