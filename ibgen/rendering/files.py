@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from itertools import islice
+from typing import cast
 
 from ibgen.model.words import figure
 
@@ -49,26 +50,33 @@ def csv_pieces(columns: Sequence[str], rows: Iterable[Sequence[Cell]]) -> Iterat
     yield _csv_lines([columns])
     rest = iter(rows)
     while batch := list(islice(rest, _BATCH_ROWS)):
-        yield _csv_lines(zip(*map(_csv_column, zip(*batch, strict=True)), strict=True))
+        yield _csv_lines(list(zip(*map(_csv_column, zip(*batch, strict=True)), strict=True)))
 
 
 def json_text(data: object) -> str:
     return json.dumps(data, indent=2, ensure_ascii=False) + "\n"
 
 
-def _csv_lines(rows: Iterable[Sequence[Cell]]) -> str:
+def _csv_lines(rows: Sequence[Sequence[str]]) -> str:
+    """Rows of one length. Nearly all need no quotes, and joining those is several times as fast."""
+    text, commas = "\n".join(map(",".join, rows)) + "\n", len(rows[0]) - 1
+    only_separators = text.count(",") == commas * len(rows) and text.count("\n") == len(rows)
+    if commas and only_separators and '"' not in text and "\r" not in text:
+        return text
     buffer = io.StringIO()
     csv.writer(buffer, lineterminator="\n").writerows(rows)
     return buffer.getvalue()
 
 
-def _csv_column(cells: Sequence[Cell]) -> Iterable[Cell]:
+def _csv_column(cells: Sequence[Cell]) -> Iterable[str]:
     """A column has few distinct values, and most need no change."""
-    changed: dict[Cell, Cell] = {}
+    changed: dict[Cell, str] = {}
     for cell in set(cells):
         if isinstance(cell, str):
             if cell.startswith(_FORMULA_STARTS):
                 changed[cell] = f"'{cell}"
-        elif cell is not None:
+        elif cell is None:
+            changed[cell] = ""
+        else:
             changed[cell] = figure(cell, 4) if isinstance(cell, float) else str(cell)
-    return map(changed.get, cells, cells) if changed else cells
+    return cast("Iterable[str]", map(changed.get, cells, cells) if changed else cells)
