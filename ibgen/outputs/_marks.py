@@ -55,13 +55,15 @@ def marked_sheet(
 ) -> Sheet:
     """A sheet with the plan's name and project on every page, and a warning if it is a draft or a guess."""
     project = "     ".join(f"{title}: {text}" for title, text in plan.project.titled.items())
-    assumed = bool(plan.floor.assumed) or any(rack.assumed for rack in plan.racks.values())
+    warnings = [_DRAFT] if plan.draft else []
+    if plan.floor.assumed or any(rack.assumed for rack in plan.racks.values()):
+        warnings.append(_ASSUMED_FLOOR)
     return Sheet(
         name,
         columns,
         rows,
         title=f"{plan_title(plan)}: {title or name}",
-        warning="   ".join(filter(None, (_DRAFT * plan.draft, _ASSUMED_FLOOR * assumed))),
+        warning="   ".join(warnings),
         notes=[project, *notes] if project else notes,
         footer=f"{plan_title(plan)} ({standing(plan)})",
         landscape=landscape,

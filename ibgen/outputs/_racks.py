@@ -50,7 +50,9 @@ class Others(NamedTuple):
 
 def other_equipment(plan: Plan) -> Mapping[str, Others]:
     """By rack. No block overlaps another, a device, or the space kept for one."""
-    places: list[Device | Spot] = [*plan.devices.values(), *plan.spots.values()] if plan.equipment else []
+    if not plan.equipment:
+        return {}
+    places: list[Device | Spot] = [*plan.devices.values(), *plan.spots.values()]
     taken = grouped((place.rack, range(place.u, place.u + place.units)) for place in places)
     return {
         rack: _others(items, {u for units in taken.get(rack, ()) for u in units})

@@ -6,7 +6,7 @@ from dataclasses import asdict
 from typing import Any
 
 from ibgen.analysis import units
-from ibgen.analysis.bandwidth import Bandwidth
+from ibgen.analysis.bandwidth import Bandwidth, Bisection
 from ibgen.analysis.failures import KINDS, Effect, Failure
 from ibgen.analysis.figures import figures
 from ibgen.analysis.pathways import Section, fullest
@@ -96,7 +96,7 @@ def _pathway(section: Section) -> dict[str, Any]:
         "cables": section.cables,
         "estimated_area_mm2": section.area_mm2,
         "size_mm2": section.size.area_mm2,
-        "fill": section.fill and round(section.fill, 4),
+        "fill": None if section.fill is None else round(section.fill, 4),
         "estimated_load_kg_per_m": section.kg_per_m,
         "limit_kg_per_m": section.size.load_kg_per_m,
         "route_assumed": section.assumed,
@@ -110,7 +110,7 @@ def _fabric(plan: Plan, fabric: Fabric) -> dict[str, Any]:
     hosts = (plan.hosts[name] for name in (*fabric.nodes, *fabric.managers))
     devices = Counter((device.role, device.model.title) for device in (*hosts, *switches))
     links = Counter((link.tier, link.speed.name, link.medium) for link in plan.links_in[fabric.name])
-    bandwidth = figures(plan).bandwidth[fabric.name]
+    bandwidth = found.bandwidth[fabric.name]
     tiers = [tier.tier for tier in bandwidth.tiers]
     roles = ("node", "manager", *SWITCH_ROLES)
     return {
@@ -143,7 +143,6 @@ def _fabric(plan: Plan, fabric: Fabric) -> dict[str, Any]:
 
 
 def _bandwidth(bandwidth: Bandwidth) -> dict[str, Any]:
-    cut = bandwidth.bisection
     return {
         "node_min_gbps": bandwidth.node_min_gbps,
         "node_max_gbps": bandwidth.node_max_gbps,
@@ -153,14 +152,17 @@ def _bandwidth(bandwidth: Bandwidth) -> dict[str, Any]:
         "oversubscription": [
             asdict(one) | {"ratio": round(one.ratio, 4)} for one in bandwidth.oversubscription
         ],
-        "bisection": cut
-        and {
-            "one_way_gbps": cut.gbps,
-            "both_ways_gbps": cut.both_ways_gbps,
-            "full_one_way_gbps": cut.full_gbps,
-            "ratio": cut.ratio and round(cut.ratio, 4),
-            "half": fold(cut.half),
-        },
+        "bisection": _bisection(bandwidth.bisection) if bandwidth.bisection else None,
+    }
+
+
+def _bisection(cut: Bisection) -> dict[str, Any]:
+    return {
+        "one_way_gbps": cut.gbps,
+        "both_ways_gbps": cut.both_ways_gbps,
+        "full_one_way_gbps": cut.full_gbps,
+        "ratio": None if cut.ratio is None else round(cut.ratio, 4),
+        "half": fold(cut.half),
     }
 
 
@@ -186,9 +188,7 @@ def _markdown(plan: Plan) -> str:
         summary=summary,
         project=plan.project.titled,
         losses={name: list(_loss_rows(failures)) for name, failures in found.failures.items()},
-        halves={
-            name: _range(one.bisection.half) for name, one in figures(plan).bandwidth.items() if one.bisection
-        },
+        halves={name: _range(one.bisection.half) for name, one in found.bandwidth.items() if one.bisection},
         racks=[(fold(names), len(names), racks[names[0]]) for names in alike.values()],
         rate=units.rate,
         ratio=units.ratio,

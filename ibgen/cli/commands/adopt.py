@@ -8,6 +8,7 @@ import click
 
 from ibgen.cli.common import PATH, expanded, partial_option, working
 from ibgen.diagnostics import Problems, quoted, suggest
+from ibgen.model.hardware import Catalog
 from ibgen.model.notices import Where
 from ibgen.rendering.folder import write_file
 
@@ -64,12 +65,8 @@ def command(
         columns={_one_of(role, ROLES, "--column"): at for role, _, at in (c.partition("=") for c in columns)},
         switches=expanded(switches, "--switches"),
         hosts=expanded(hosts, "--hosts"),
-        models={
-            name: _one_of(model, catalog.switches, "--switch-model")
-            for names, _, model in (text.rpartition("=") for text in models)
-            for name in (expanded([names], "--switch-model") if names else [""])
-        },
-        speed=speed and _one_of(speed, catalog.speeds, "--speed"),
+        models=_switch_models(models, catalog),
+        speed=_one_of(speed, catalog.speeds, "--speed") if speed else speed,
         partial=partial,
     )
     with working("Adopting"):
@@ -96,6 +93,16 @@ def _refuse_to_lose(outputs: Iterable[Path], inputs: Sequence[Path], force: bool
                 Where(str(path)), "this exists already", "Choose another name with -o, or give --force."
             )
     problems.raise_any()
+
+
+def _switch_models(texts: tuple[str, ...], catalog: Catalog) -> dict[str, str]:
+    """By switch. A model that is given without names is under the empty name."""
+    models: dict[str, str] = {}
+    for text in texts:
+        ranges, _, model = text.rpartition("=")
+        names = expanded([ranges], "--switch-model") if ranges else [""]
+        models |= dict.fromkeys(names, _one_of(model, catalog.switches, "--switch-model"))
+    return models
 
 
 def _one_of(word: str, choices: Iterable[str], option: str) -> str:

@@ -43,7 +43,10 @@ def bundle_sheets(plan: Plan, bundles: Iterable[Bundle], cable_ids: Collection[s
 
 def _stock_columns(advice: str, *more: Column) -> list[Column]:
     return [
-        *(Column("Cables", style=CENTERED), _STOCK, Column(advice, _PROSE_WIDTH, WRAPPED), *more),
+        Column("Cables", style=CENTERED),
+        _STOCK,
+        Column(advice, _PROSE_WIDTH, WRAPPED),
+        *more,
         *(column._replace(width=9) for column in SIGNATURES),
     ]
 

@@ -52,13 +52,20 @@ _COLUMNS = {
 }
 #: What a list has unless the inventory chooses. Those of `_IF_NEEDED` are left out where they would be empty.
 _USUAL = (
-    *("cable", "number"),
+    "cable",
+    "number",
     *(
         f"{side}_{name}"
         for side in ("from", "to")
         for name in ("rack", "u", "slot", "device", "port", "module")
     ),
-    *("part", "length", "rail", "order", "bundle", "loom", *STEPS),
+    "part",
+    "length",
+    "rail",
+    "order",
+    "bundle",
+    "loom",
+    *STEPS,
 )
 _IF_NEEDED = (("from_slot",), ("to_slot",), ("from_module", "to_module"), ("loom",))
 _OF_PULL = {
@@ -76,7 +83,8 @@ def list_column(name: str, sides: tuple[str, str]) -> Column:
     if side not in ("from", "to"):
         return _COLUMNS[name]
     column = _END_COLUMNS[field]
-    return column._replace(title=f"{sides[side == 'to']} {column.title}")
+    near, far = sides
+    return column._replace(title=f"{far if side == 'to' else near} {column.title}")
 
 
 class ListCells:

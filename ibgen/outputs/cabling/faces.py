@@ -149,8 +149,10 @@ class Faces:
                         state = idle_state(socket, idle, spare)
                         text = f"{model.port_label(socket, switch.letter)}\n{state}"
                         style = _BARRED if state in ("dead", "reserved") else _FREE
-                        free += bool(down) and state.startswith("free")
-                    ports += bool(down)
+                        if down and state.startswith("free"):
+                            free += 1
+                    if down:
+                        ports += 1
                     cells.append(Styled(text, style, 1, down) if down else Styled(None, style))
                 bands[-1].append(cells)
         if model.management_socket and (use := cabled.get(model.management_socket)):
@@ -185,7 +187,7 @@ class Faces:
 
     def _panel(self, panel: Panel, tab: str, across: int) -> list[tuple[str, list[_Band]]]:
         sides = self.sides[panel.name]
-        used = sum(bool(position.front) for position in sides)
+        used = sum(1 for position in sides if position.front)
         self.usage.append(Usage(panel, tab, len(sides), used, len(sides) - used))
         front: list[_Band] = []
         rear: list[_Band] = []
@@ -300,7 +302,8 @@ def _together(sides: Sequence[Sequence[_Face]], room_pt: float) -> Iterator[_Fac
     """Ask for one page for a whole device, or failing that for each of its sides."""
     faces = [face for side in sides for face in side]
     fits = sum(face.height_pt for face in faces) <= room_pt
-    for first, *others in [faces] if fits else sides:
+    pages = [faces] if fits else sides
+    for first, *others in pages:
         yield first._replace(followed_pt=sum(face.height_pt for face in others))
         yield from others
 
@@ -314,7 +317,7 @@ def _paged(faces: Iterable[_Face], across: int, room_pt: float) -> Iterator[Styl
             wanted_pt = band_pt if index else face.height_pt + face.followed_pt
             turn = used_pt + wanted_pt > room_pt
             if turn or not index:
-                heading = Styled(face.title + " (continued)" * bool(index), _HEADING, across)
+                heading = Styled(f"{face.title} (continued)" if index else face.title, _HEADING, across)
                 yield StyledRow([heading], height_pt=_HEADING_PT, new_page=turn)
                 used_pt = _HEADING_PT + (0 if turn else used_pt)
             used_pt += band_pt

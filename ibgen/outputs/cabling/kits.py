@@ -128,11 +128,10 @@ def _workbook(plan: Plan, lists: CableLists, kit: Kit) -> bytes:
 
 def _receiving_sheet(plan: Plan, parts: Mapping[str, int], title: str, note: str) -> Sheet:
     columns = [
-        *(Column("Part", style=BOLD, folds=True), Column("Kind")),
-        *(
-            Column("Description", _DESCRIPTION_WIDTH, WRAPPED),
-            Column("Count", style=COUNT._replace(bold=True)),
-        ),
+        Column("Part", style=BOLD, folds=True),
+        Column("Kind"),
+        Column("Description", _DESCRIPTION_WIDTH, WRAPPED),
+        Column("Count", style=COUNT._replace(bold=True)),
         *(Column(title, 10, COUNT) for title in ("Received", "Damaged", "Short")),
         Column("Delivery note or remark", 24, WRAPPED),
     ]

@@ -106,7 +106,9 @@ def panel_sides(plan: Plan) -> dict[str, list[Sides]]:
         for leg in cable.legs:
             name = leg_name(cable.id, leg.number)
             for near, far in ((leg.a, leg.b), (leg.b, leg.a)):
-                for index, label in enumerate(near.ports if near.device in panels else ()):
+                if near.device not in panels:
+                    continue
+                for index, label in enumerate(near.ports):
                     sides = panels[near.device][int(label[1:]) - 1]
                     if cable.kind == "trunk":
                         sides.rear.append(Plugged(name, far, far.ports[index], index + 1))

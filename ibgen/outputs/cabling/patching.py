@@ -27,22 +27,32 @@ _FREE = "F2F2F2"
 
 def index_sheet(plan: Plan, usage: Iterable[Usage]) -> Sheet:
     columns = [
-        *(Column("Device"), Column("Role"), Column("Model"), Column("Rack"), Column("U", style=NUMBER)),
+        Column("Device"),
+        Column("Role"),
+        Column("Model"),
+        Column("Rack"),
+        Column("U", style=NUMBER),
         *(Column(title, style=COUNT) for title in ("Ports", "In use", "Free", "Kept or barred")),
     ]
     rows: list[list[Cell]] = [
         [
             Styled(face.device.name, LINK, link=face.tab),
-            *(face.device.role, face.device.model.title, face.device.rack, face.device.u),
-            *(face.ports, face.used, face.free, face.ports - face.used - face.free),
+            face.device.role,
+            face.device.model.title,
+            face.device.rack,
+            face.device.u,
+            face.ports,
+            face.used,
+            face.free,
+            face.ports - face.used - face.free,
         ]
         for face in usage
     ]
-    notes = [
-        "Each name leads to the tab that shows its face." + " This plan has no panels." * (not plan.panels)
-    ]
+    note = "Each name leads to the tab that shows its face."
+    if not plan.panels:
+        note += " This plan has no panels."
     return marked_sheet(
-        plan, "Index", columns, rows, title="Panels and switches", notes=notes, landscape=False
+        plan, "Index", columns, rows, title="Panels and switches", notes=[note], landscape=False
     )
 
 
@@ -50,12 +60,20 @@ def position_sheet(plan: Plan, sides: Mapping[str, Sequence[Sides]]) -> Sheet:
     """Every position of these panels, with what is on its front and rear."""
     ids = BOLD._replace(wrap=bool(plan.numbers))
     columns = [
-        *(Column("Panel", folds=True), Column("Rack"), Column("U", style=NUMBER)),
-        *(Column("Position", style=NUMBER), Column("State")),
-        *(Column("Front cord", style=ids), Column("Cord's device", folds=True), Column("Cord's port")),
-        *(Column("Rear trunk", style=ids), Column("Trunk connector", style=NUMBER)),
+        Column("Panel", folds=True),
+        Column("Rack"),
+        Column("U", style=NUMBER),
+        Column("Position", style=NUMBER),
+        Column("State"),
+        Column("Front cord", style=ids),
+        Column("Cord's device", folds=True),
+        Column("Cord's port"),
+        Column("Rear trunk", style=ids),
+        Column("Trunk connector", style=NUMBER),
         Column("Far panel", folds=True),
-        *(Column("Far rack"), Column("Far U", style=NUMBER), Column("Far position")),
+        Column("Far rack"),
+        Column("Far U", style=NUMBER),
+        Column("Far position"),
     ]
     notes = []
     if any(cable.kind == "jumper" for cable in plan.cables.values()):
@@ -70,11 +88,15 @@ def path_sheet(plan: Plan, links: Sequence[Link]) -> Sheet:
     last, unit = "Last" if crossed else "Second", plan.sheets.length_unit
     ids = Style(wrap=bool(plan.numbers))
     columns = [
-        *(Column("From", style=BOLD, folds=True), Column("First cord", style=ids)),
-        *(Column("First position", folds=True), Column("Trunk", style=ids)),
+        Column("From", style=BOLD, folds=True),
+        Column("First cord", style=ids),
+        Column("First position", folds=True),
+        Column("Trunk", style=ids),
         *([Column("Cross-connect", style=WRAPPED, wrap_at=44)] if crossed else []),
-        *(Column(f"{last} position", folds=True), Column(f"{last} cord", style=ids)),
-        *(Column("To", style=BOLD, folds=True), Column("Grade")),
+        Column(f"{last} position", folds=True),
+        Column(f"{last} cord", style=ids),
+        Column("To", style=BOLD, folds=True),
+        Column("Grade"),
         *(
             Column(title, style=NUMBER)
             for title in (f"Length ({unit})", f"Reach ({unit})", "Loss (dB)", "Budget (dB)")
@@ -116,9 +138,14 @@ def _path_row(plan: Plan, link: Link, crossed: bool) -> list[Cell]:
         for at, name in zip(middle, link.cables[2:-1], strict=True)
     )
     cells: list[Cell] = [
-        *(_with_slot(plan, link.a.device, str(link.a)), cord, first, trunk),
+        _with_slot(plan, link.a.device, str(link.a)),
+        cord,
+        first,
+        trunk,
         *(["\n".join(steps)] if crossed else []),
-        *(last, last_cord, _with_slot(plan, link.b.device, str(link.b))),
+        last,
+        last_cord,
+        _with_slot(plan, link.b.device, str(link.b)),
     ]
     if budget := link.budget:
         cells += [

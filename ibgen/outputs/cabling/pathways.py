@@ -18,14 +18,14 @@ def pathway_sheet(plan: Plan) -> Sheet:
     halls = any(plan.floor.halls)
     columns = [
         *([Column("Hall")] if halls else []),
-        *(
-            Column("Kind"),
-            Column("Section", style=BOLD),
-            Column(f"Length ({plan.sheets.length_unit})", style=_TENTHS),
-        ),
+        Column("Kind"),
+        Column("Section", style=BOLD),
+        Column(f"Length ({plan.sheets.length_unit})", style=_TENTHS),
         *(Column(title, style=COUNT) for title in ("Cables", "Cable area (mm²)", "Size (mm²)")),
-        *(Column("Fill", 8, style=_PERCENT), Column("Weight (kg)", style=_TENTHS)),
-        *(Column("Load (kg/m)", style=_HUNDREDTHS), Column("Limit (kg/m)", style=_HUNDREDTHS)),
+        Column("Fill", 8, style=_PERCENT),
+        Column("Weight (kg)", style=_TENTHS),
+        Column("Load (kg/m)", style=_HUNDREDTHS),
+        Column("Limit (kg/m)", style=_HUNDREDTHS),
         Column("Note"),
     ]
     notes = [
@@ -47,12 +47,19 @@ def _row(section: Section, halls: bool, settings: SheetSettings) -> StyledRow:
         faults.append("over its load")
     length = settings.length(section.length_m) if settings.in_feet and section.length_m else section.length_m
     figures = (
-        *(length, section.cables, section.area_mm2, section.size.area_mm2, section.fill),
-        *(section.weight_kg, section.kg_per_m, limit),
+        length,
+        section.cables,
+        section.area_mm2,
+        section.size.area_mm2,
+        section.fill,
+        section.weight_kg,
+        section.kg_per_m,
+        limit,
     )
     cells: list[Cell] = [
         *([section.hall] if halls else []),
-        *(section.kind, settings.reworded(section.name)),
+        section.kind,
+        settings.reworded(section.name),
         *("" if value is None else round(value, 4) for value in figures),
         ", ".join([*faults, "route assumed"] if section.assumed else faults),
     ]

@@ -53,8 +53,16 @@ def _links(plan: Plan) -> Iterator[str]:
     ends = _both_ends("device", "hca", "port", "cage", "ib_port", "module")
     rows = (
         (
-            *(link.fabric, link.tier, link.rail, *end(link.a), *end(link.b), link.speed.name, link.medium),
-            *(link.run_m, _yes(not assumed.isdisjoint(link.cables)), " ".join(link.cables)),
+            link.fabric,
+            link.tier,
+            link.rail,
+            *end(link.a),
+            *end(link.b),
+            link.speed.name,
+            link.medium,
+            link.run_m,
+            _yes(not assumed.isdisjoint(link.cables)),
+            " ".join(link.cables),
             _yes(link.in_service),
         )
         for link in plan.links
@@ -72,29 +80,61 @@ def _cables(plan: Plan) -> Iterator[str]:
     looms = {name: loom.name for bundle in plan.bundles for loom in bundle.looms for name in loom.cables}
     kits = {bundle.name: kit_of(plan, bundle) for bundle in plan.bundles}
     ends = _both_ends("device", "rack", "u", "port")
-    rows = (
-        (
-            *(cable.id, leg.number or None, *end(leg.a), *end(leg.b), cable.kind, cable.bundle, cable.part),
-            *(cable.length_m or None, _yes(cable.run.assumed), looms[cable.id], kits[cable.bundle]),
-            *((mark := plan.marks.get(cable.id, UNMARKED)).state, mark.fitted, plan.numbers.get(cable.id)),
-        )
-        for cable in plan.cables.values()
-        for leg in cable.legs
-    )
+
+    def rows() -> Iterator[tuple[Cell, ...]]:
+        for cable in plan.cables.values():
+            mark = plan.marks.get(cable.id, UNMARKED)
+            for leg in cable.legs:
+                yield (
+                    cable.id,
+                    leg.number or None,
+                    *end(leg.a),
+                    *end(leg.b),
+                    cable.kind,
+                    cable.bundle,
+                    cable.part,
+                    cable.length_m or None,
+                    _yes(cable.run.assumed),
+                    looms[cable.id],
+                    kits[cable.bundle],
+                    mark.state,
+                    mark.fitted,
+                    plan.numbers.get(cable.id),
+                )
+
     facts = ("kind", "bundle", "part", "length_m", "run_assumed", "loom", "kit", "state", "fitted", "number")
-    return csv_pieces(("cable", "leg", *ends, *facts), rows)
+    return csv_pieces(("cable", "leg", *ends, *facts), rows())
 
 
 def _pathways(plan: Plan) -> Iterator[str]:
     columns = (
-        *("hall", "kind", "section", "length_m", "cables", "estimated_area_mm2", "size_mm2", "fill_percent"),
-        *("estimated_weight_kg", "estimated_load_kg_per_m", "limit_kg_per_m", "route_assumed"),
+        "hall",
+        "kind",
+        "section",
+        "length_m",
+        "cables",
+        "estimated_area_mm2",
+        "size_mm2",
+        "fill_percent",
+        "estimated_weight_kg",
+        "estimated_load_kg_per_m",
+        "limit_kg_per_m",
+        "route_assumed",
     )
     rows = (
         (
-            *(s.hall, s.kind, s.name, s.length_m, s.cables, s.area_mm2, s.size.area_mm2),
+            s.hall,
+            s.kind,
+            s.name,
+            s.length_m,
+            s.cables,
+            s.area_mm2,
+            s.size.area_mm2,
             None if s.fill is None else round(100 * s.fill, 1),
-            *(s.weight_kg, s.kg_per_m, s.size.load_kg_per_m, _yes(s.assumed)),
+            s.weight_kg,
+            s.kg_per_m,
+            s.size.load_kg_per_m,
+            _yes(s.assumed),
         )
         for s in sections(plan)
     )

@@ -17,8 +17,13 @@ def dot(plan: Plan, fabric: str) -> Iterator[str]:
             tiers.setdefault(tier, []).append((d.name, d.role, d.rack, d.u))
     edges = [
         (
-            *(link.b.device, link.b.label, link.a.device, link.a.label),
-            *(link.speed.name, " ".join(link.cables), rails.get(link.a.device, rails.get(link.b.device))),
+            link.b.device,
+            link.b.label,
+            link.a.device,
+            link.a.label,
+            link.speed.name,
+            " ".join(link.cables),
+            rails.get(link.a.device, rails.get(link.b.device)),
         )
         for link in links
     ]
@@ -35,16 +40,18 @@ def graphml(plan: Plan) -> Iterator[str]:
         nodes=((d.name, d.role, d.fabric, d.model.name, d.rack, d.u) for d in devices),
         edges=(
             (
-                *(
-                    link.a.device,
-                    link.a.label,
-                    link.b.device,
-                    link.b.label,
-                    link.fabric,
-                    link.tier,
-                    link.rail,
-                ),
-                *(link.speed.name, link.speed.gbps, link.medium, link.run_m, " ".join(link.cables)),
+                link.a.device,
+                link.a.label,
+                link.b.device,
+                link.b.label,
+                link.fabric,
+                link.tier,
+                link.rail,
+                link.speed.name,
+                link.speed.gbps,
+                link.medium,
+                link.run_m,
+                " ".join(link.cables),
             )
             for link in plan.links
         ),

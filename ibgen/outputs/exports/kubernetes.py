@@ -14,7 +14,7 @@ from ibgen.rendering.files import File
 from ibgen.rendering.templates import render_template
 
 #: The keys that NVIDIA's Topograph set before its version 1.0, nearest the node first.
-_FORMER_KEYS = tuple(f"network.topology.nvidia.com/{level}" for level in ("leaf", "spine", "core"))
+_OLD_KEYS = tuple(f"network.topology.nvidia.com/{level}" for level in ("leaf", "spine", "core"))
 #: Its keys since. Tier 0 is the leaf.
 _TIER_KEY = "fabric.topograph.run/tier-{}"
 _DOMAIN_KEY = "accelerator.topograph.run/domain"
@@ -37,7 +37,7 @@ def _labels(plan: Plan) -> _Labels:
     depth = max(map(len, above.values()), default=0)
     labels = {}
     for node, switches in above.items():
-        own = dict(zip(_FORMER_KEYS, switches, strict=False))
+        own = dict(zip(_OLD_KEYS, switches, strict=False))
         # Kueue ignores a node that lacks a level, so the root of a lower tree stands for the tiers above it.
         own |= {_TIER_KEY.format(tier): switches[min(tier, len(switches) - 1)] for tier in range(depth)}
         if plan.hosts[node].model.own_rack:

@@ -14,9 +14,18 @@ from ibgen.outputs.labels.label import AnyLabel, Label, Line, Lines, remark_line
 from ibgen.rendering.files import Cell
 
 CABLE_COLUMNS = (
-    *("cable", "leg", "near", "far"),
+    "cable",
+    "leg",
+    "near",
+    "far",
     *(f"{side}_{column}" for side in ("near", "far") for column in ("rack", "u", "device", "port")),
-    *("bundle", "status", "near_slot", "far_slot", "number", "color", "text"),
+    "bundle",
+    "status",
+    "near_slot",
+    "far_slot",
+    "number",
+    "color",
+    "text",
 )
 
 
@@ -142,10 +151,18 @@ class _LabelMaker:
             custom_cells = self.custom_cells(cable, 0, title, wordings[0])
         far_columns = zip(*((end.rack, str(end.u), end.device, end.port) for _, end in tails), strict=True)
         row: tuple[Cell, ...] = (
-            *(cable.id, None, f"{place} {head}", "; ".join(far_texts)),
-            *(head.rack, head.u, head.device, head.port),
+            cable.id,
+            None,
+            f"{place} {head}",
+            "; ".join(far_texts),
+            head.rack,
+            head.u,
+            head.device,
+            head.port,
             *("; ".join(column) for column in far_columns),
-            *(cable.bundle, self.status, stands[head.device].slot),
+            cable.bundle,
+            self.status,
+            stands[head.device].slot,
             "; ".join(str(slot or "") for slot in far_slots) if any(far_slots) else None,
             *custom_cells,
         )
@@ -163,8 +180,17 @@ class _EndLabel:
     """The label of one plug. A large fabric has too many for each to keep its text."""
 
     __slots__ = (
-        *("_cable", "_custom", "_far", "_maker", "_near"),
-        *("code", "colors", "leg", "remark", "row_leg", "title"),
+        "_cable",
+        "_custom",
+        "_far",
+        "_maker",
+        "_near",
+        "code",
+        "colors",
+        "leg",
+        "remark",
+        "row_leg",
+        "title",
     )
     last_resort: Lines = ()
     short_title = ""

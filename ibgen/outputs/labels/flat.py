@@ -14,8 +14,16 @@ DEVICE_COLUMNS = ("device", "rack", "u", "role", "fabric", "model", "address", "
 HOST_COLUMNS = ("device", "rack", "u", "slot", "role", "model", "status")
 RACK_COLUMNS = ("rack", "door", "status")
 PANEL_PORT_COLUMNS = (
-    *("device", "port", "rack", "u"),
-    *("far_device", "far_port", "far_rack", "far_u", "trunk", "status"),
+    "device",
+    "port",
+    "rack",
+    "u",
+    "far_device",
+    "far_port",
+    "far_rack",
+    "far_u",
+    "trunk",
+    "status",
 )
 
 _LONGEST_MODEL = 8
@@ -55,8 +63,15 @@ def loom_labels(plan: Plan) -> list[Label]:
                 brief = ((" ".join(route), True), load)
                 wordings = ((*brief, dress), (*((part, True) for part in route), load, dress))
                 row = (
-                    *(loom.name, bundle.name, near, far, bundle.medium, len(loom.cables)),
-                    *(loom.rack, loom.side, status_word(plan.draft)),
+                    loom.name,
+                    bundle.name,
+                    near,
+                    far,
+                    bundle.medium,
+                    len(loom.cables),
+                    loom.rack,
+                    loom.side,
+                    status_word(plan.draft),
                 )
                 labels.append(Label(loom.name, loom.name, remark, wordings, near, row, brief))
     return labels
@@ -131,8 +146,16 @@ def panel_port_labels(plan: Plan) -> list[Label]:
                 here, there = (rear.replace("R", "F") for rear in rears)
                 route = ((f"to {far.rack} U{far.u} {there}", True),)
                 row = (
-                    *(near.device, here, near.rack, near.u),
-                    *(far.device, there, far.rack, far.u, cable.id, status_word(plan.draft)),
+                    near.device,
+                    here,
+                    near.rack,
+                    near.u,
+                    far.device,
+                    there,
+                    far.rack,
+                    far.u,
+                    cable.id,
+                    status_word(plan.draft),
                 )
                 label = Label(f"{near.device}:{here}", here, remark, (route,), near.rack, row)
                 found[near.device][int(here[1:])] = label

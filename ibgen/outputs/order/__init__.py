@@ -24,12 +24,22 @@ def order_csv(plan: Plan, required: Mapping[str, int]) -> str:
     project = {title.lower().replace(" ", "_"): text for title, text in plan.project.titled.items()}
     rows = (
         (
-            *(line.number, line.planned.kind, line.planned.description),
-            *(line.required, line.spares, line.total),
-            *(line.price, line.amount, "" if line.price is None else plan.order.currency),
-            *(line.internal, line.replaces),
+            line.number,
+            line.planned.kind,
+            line.planned.description,
+            line.required,
+            line.spares,
+            line.total,
+            line.price,
+            line.amount,
+            "" if line.price is None else plan.order.currency,
+            line.internal,
+            line.replaces,
             *(line.planned.specs.get(key, "") for key in _SPECS),
-            *(line.confidence, line.note, line.ordering_number, *project.values()),
+            line.confidence,
+            line.note,
+            line.ordering_number,
+            *project.values(),
         )
         for line in order_lines(plan, required)
     )

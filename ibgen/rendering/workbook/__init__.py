@@ -147,7 +147,8 @@ class Sheet:
     @property
     def first_row(self) -> int:
         """The number of the first of `rows`, for formulas."""
-        return 1 + bool(self.title) + bool(self.warning) + len(self.notes) + self.has_header
+        given = [part for part in (self.title, self.warning, self.has_header) if part]
+        return 1 + len(given) + len(self.notes)
 
 
 def workbook_bytes(sheets: Iterable[Sheet]) -> bytes:

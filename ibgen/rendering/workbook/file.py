@@ -81,7 +81,7 @@ def _opening(sheet: Sheet, body: Body, frame: Frame) -> str:
     corner = "bottomRight" if down and across else "bottomLeft" if down else "topRight"
     splits = "".join(f'{axis}Split="{count}" ' for axis, count in (("x", across), ("y", down)) if count)
     first = f"{column_letter(across)}{down + 1}"
-    pane = splits and f'<pane {splits}topLeftCell="{first}" activePane="{corner}" state="frozen"/>'
+    pane = f'<pane {splits}topLeftCell="{first}" activePane="{corner}" state="frozen"/>' if splits else ""
     widths = []
     for number, (column, width) in enumerate(zip(sheet.columns, body.widths, strict=True), 1):
         look = f' style="{frame.cell_id(column.style)}"' if column.fill_in else ""
@@ -107,7 +107,7 @@ def _closing(sheet: Sheet, body: Body, frame: Frame, tabs: Mapping[str, str]) ->
     return "".join(
         (
             "</sheetData>",
-            filtered and f'<autoFilter ref="{filtered}"/>',
+            f'<autoFilter ref="{filtered}"/>' if filtered else "",
             _group("mergeCells", (f'<mergeCell ref="{cells}"/>' for cells in body.merged)),
             *_dittos(sheet, body, frame),
             _group("dataValidations", _drop_downs(sheet, body)),
@@ -174,4 +174,4 @@ def _filtered(sheet: Sheet, body: Body) -> str:
 def _group(tag: str, items: Iterable[str], attributes: str = "") -> str:
     """Excel refuses a file that has one of these with nothing in it."""
     content = "".join(items)
-    return content and f"<{tag}{attributes}>{content}</{tag}>"
+    return f"<{tag}{attributes}>{content}</{tag}>" if content else ""

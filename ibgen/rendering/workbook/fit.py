@@ -52,7 +52,7 @@ def needed_width(value: Value, style: Style) -> float:
         places = style.number_format.partition(".")[2].count("0")
         shown = f"{shown:.10g}" if style.number_format == "General" else f"{shown:,.{places}f}"
     longest = max(map(_digits, shown.split("\n"))) if "\n" in shown else _digits(shown)
-    return longest * _scale(style) + _PADDING + _GAP * (style.align == "right")
+    return longest * _scale(style) + _PADDING + (_GAP if style.align == "right" else 0)
 
 
 def folded_width(value: Value, style: Style) -> float:

@@ -88,7 +88,7 @@ class SheetFitter:
         self._set_widths(sheet, values, _values([body.rows[i] for i in settings if settings[i].bold]), body)
         body.looks = list(_bands(sheet.bands)) or [_AS_IS] * len(given)
         body.heights_pt = [_LOWEST_PT] * len(given)
-        if sum(bool(row.height_pt) for row in settings.values()) < len(given):
+        if sum(1 for row in settings.values() if row.height_pt) < len(given):
             self._set_heights(values, has_styled, body)
         for index, row in settings.items():
             body.looks[index] = (row.fill, row.bold)
