@@ -24,7 +24,7 @@ LABELS = {"by": "Your name or crew", "note": "Note", "part": "Part fitted", "ser
 def chromium():
     path = program("chromium")
     with sync_playwright() as playwright:
-        launched = playwright.chromium.launch(executable_path=path, args=OFFLINE)
+        launched = playwright.chromium.launch(executable_path=path, args=[*OFFLINE, "--disable-gpu"])
         yield launched
         launched.close()
 

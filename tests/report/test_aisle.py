@@ -4,10 +4,13 @@ from collections import Counter
 from dataclasses import replace
 
 from ibgen.analysis.pathways import route_text
+from ibgen.change.documents import change_files
 from ibgen.model.field import Mark
 from ibgen.model.labels import RailColor
 from ibgen.model.paper import Project, SheetSettings
 from ibgen.model.subnet import GuidRow, Guids
+from tests.change.support import changed, edited
+from tests.change.support import servers as issued_servers
 from tests.report.test_browser import GO, MARKUP, campus, find, go, report
 from tests.support import case_plan, output, plan_of, servers, small
 
@@ -152,3 +155,12 @@ def test_the_project_feet_and_rail_colors(visit, tmp_path):
     look = "(tag) => [tag.textContent, getComputedStyle(tag).backgroundColor, getComputedStyle(tag).color]"
     assert view.locator(".rail").evaluate(look) == ["R0 yellow", "rgb(255, 215, 0)", "rgb(0, 0, 0)"]
     assert b"--tint: #FFD700" in output(plan, "report/topology.svg")
+
+
+def test_a_review_finds_a_replaced_cable_and_a_removed_hosts_port(visit):
+    after = edited(issued_servers(3, media=["multimode"]), nodes__cpu__names="c[001,003]")
+    review = changed(issued_servers(3, media=["aoc"]), after)
+    page = visit(next(file for file in change_files(review) if file.path == "review.html").content())
+    for query, kind in (("c002 NIC1", "link removed"), (review.cables.replaced[0], "link reworked")):
+        page.fill("#search", query)
+        assert kind in page.locator("#view").inner_text()

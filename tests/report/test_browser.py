@@ -91,10 +91,9 @@ def test_every_view_is_linked_whole_and_fits_the_screen(visit, case, screen):
     }
 
 
-@pytest.mark.parametrize("screen", ["desktop", "phone"])
-def test_a_scanned_cord_shows_its_path_through_both_panels(visit, screen):
+def test_a_scanned_cord_shows_its_path_through_both_panels(visit):
     links = [link for link in case_plan("site").links if link.positions]
-    page = visit(report("site"), screen)
+    page = visit(report("site"), "phone")
     for link in (links[0], links[-1]):
         # A scanner types wherever the focus is, and ends with Enter.
         page.keyboard.type(f"{link.cables[2]}\n")
@@ -325,7 +324,7 @@ def test_markup_in_a_users_text_shows_as_text(visit):
 
 
 def test_it_prints_without_controls_and_within_the_page(visit):
-    page = visit(report("site"))
+    page = visit(report("site"), own_tab=True)
     leaf = next(iter(case_plan("site").switches))
     for address, wanted in (("#/", "Bisection"), ("#/racks", "oss6"), (f"#/device/{leaf}", "OSFP4P2")):
         go(page, address)

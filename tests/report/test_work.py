@@ -34,8 +34,13 @@ def issued():
     return replace(plan, draft=False, stamp="0123abcd", numbers=numbers)
 
 
+@cache
+def issued_page():
+    return output(issued(), "report/index.html")
+
+
 def page_of(**changes):
-    return output(replace(issued(), **changes), "report/index.html")
+    return output(replace(issued(), **changes), "report/index.html") if changes else issued_page()
 
 
 def rebuilt(page, content):
@@ -133,7 +138,7 @@ def test_marks_of_another_issue_wait_until_they_are_exported(visit, tmp_path):
 
 def test_a_browser_that_stores_nothing_says_so_and_still_exports(visit, tmp_path):
     one = next(iter(issued().cables))
-    page = visit(page_of())
+    page = visit(page_of(), own_tab=True)
     page.add_init_script("Storage.prototype.setItem = () => { throw new Error('full'); }")
     page.reload()
     assert "does not let the page store" in find(page, one).inner_text()
@@ -146,7 +151,7 @@ def test_a_browser_that_stores_nothing_says_so_and_still_exports(visit, tmp_path
 
 def test_two_tabs_keep_each_others_marks(visit, tmp_path):
     one, two, *_ = issued().cables
-    page = visit(page_of())
+    page = visit(page_of(), own_tab=True)
     other = page.context.new_page()
     other.goto(page.url)
     mark(page, one, "pulled")
@@ -171,7 +176,7 @@ def test_a_racks_list_and_a_whole_bundle(visit, tmp_path):
 
 def test_the_camera_marks_a_label_that_is_alone_in_view(visit, tmp_path):
     one, two, *_ = issued().cables
-    page = visit(page_of(), "phone")
+    page = visit(page_of(), "phone", own_tab=True)
     assert page.locator("header button").count() == 0
     page.add_init_script(CAMERA)
     page.reload()
