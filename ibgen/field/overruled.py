@@ -19,9 +19,8 @@ _REDATE = "Record the right one with a later {}, or delete the other line from t
 def overruled(
     plan: Plan, standings: Mapping[str, Standing], rows: Sequence[FieldRow], fresh: Collection[FieldRow]
 ) -> Iterator[tuple[str, Problem]]:
-    """Each warning with its kind. `rows` are all of the record, with the `fresh` ones."""
-    changed = {row.cable for row in fresh if row.cable in standings}
-    for name, own in grouped((row.cable, row) for row in rows if row.cable in changed).items():
+    """Each warning with its kind. `standings` are those of the cables that have `fresh` rows."""
+    for name, own in grouped((row.cable, row) for row in rows if row.cable in standings).items():
         standing, ends = standings[name], planned_ends(plan, name)
         yield from _disagreements(standing, own, fresh)
         yield from _setbacks(plan, standing, fresh)

@@ -12,7 +12,7 @@ from ibgen.field.marks import Objection, fitted_parts, objections, part_objectio
 from ibgen.field.moves import Moves
 from ibgen.field.overruled import overruled
 from ibgen.field.standing import Standing, standings_of
-from ibgen.inventory.field_file import field_bytes, field_path, read_field_record
+from ibgen.inventory.field_file import as_written, field_bytes, field_path, read_field_record
 from ibgen.inventory.spec import Inventory
 from ibgen.model.field import FieldRecord, FieldRow
 from ibgen.model.grouping import grouped
@@ -71,6 +71,10 @@ def add_rows(
         rows = (*before.rows, *fresh)
         if fresh or before.conflict:
             write_file(path, field_bytes(rows, path))
+            # The older lines have moved in the file. The new ones are still known by their sheets.
+            rows = (*(row for row in as_written(rows, path) if row not in fresh), *fresh)
+    changed = {row.cable for row in fresh}
+    standings = standings_of(plan, moves, (row for row in rows if row.cable in changed))
     for kind, problem in overruled(plan, standings, rows, fresh):
         remarks.add(kind, problem)
     marks, notices = read_marks(plan, replace(inventory, field_record=FieldRecord(rows)))

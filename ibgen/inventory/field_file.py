@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 
 from ibgen.diagnostics import Problems, refusal
@@ -69,6 +70,12 @@ def field_bytes(rows: Iterable[FieldRow], path: Path) -> bytes:
         message = f"the record would pass the limit of {MAX_FIELD_ROWS:,} rows or {MAX_FIELD_BYTES >> 20} MiB"
         raise refusal(Where(str(path)), message, "Delete the lines that later ones have outdated.")
     return content
+
+
+def as_written(rows: Iterable[FieldRow], path: Path) -> list[FieldRow]:
+    """Each with the line that `field_bytes` gives it."""
+    lines = enumerate(sorted(set(rows), key=_order), start=2)
+    return [replace(row, where=Where(str(path), line)) for line, row in lines]
 
 
 def _order(row: FieldRow) -> tuple[object, ...]:

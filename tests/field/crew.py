@@ -39,12 +39,18 @@ class Job:
         self.data = copy.deepcopy(inventory)
         self.path = write_inventory(Path(), self.data, "hall.yaml")
         self.file = Path("hall.field.csv")
+        self._inputs = None
         if issued:
             self.issue()
 
     @property
     def plan(self):
-        return ibgen.plan(ibgen.load(self.path))
+        """Made again only when a file that it rests on has changed."""
+        files = (self.path, self.file, Path("hall.lock"))
+        inputs = [path.exists() and path.read_bytes() for path in files]
+        if inputs != self._inputs:
+            self._inputs, self._plan = inputs, ibgen.plan(ibgen.load(self.path))
+        return self._plan
 
     def edit(self, **keys):
         write_inventory(Path(), self.data | keys, "hall.yaml")

@@ -144,6 +144,15 @@ def test_two_crews_that_disagree_are_told(job):
     )
 
 
+def test_a_warning_names_the_line_that_a_row_has_after_the_run(job):
+    *others, last = sorted(name for name, cable in job.plan.cables.items() if len(cable.legs) == 1)
+    job.record(f"cable,serial\n{last},S1\n")
+    rows = "".join(f"{cable},pulled,\n" for cable in others)
+    (warning,) = job.record(f"cable,state,serial\n{rows}{last},,S2\n")["warnings"]
+    line = int(warning.split(":")[1])
+    assert ",S1," in job.file.read_text().splitlines()[line - 1]
+
+
 def test_a_splitter_is_as_far_as_its_slowest_leg(job):
     pair, lone = job.cable("n1"), job.cable("n3")
     data = job.record(f"cable,state,serial\n{pair}/1,tested,S\n{lone}/1,tested,\n{lone}/2,tested,\n")
