@@ -22,7 +22,7 @@ def read_evidence(
                     Where(source.name), "this is a workbook, not a dump", "`ibgen adopt` reads sheets."
                 )
                 continue
-            text = source.text()
+            text = source.text
             from_host = is_host_file(text)
             if not from_host or is_dump(text):
                 dumps.append((source.name, text))

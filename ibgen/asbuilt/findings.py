@@ -1,9 +1,10 @@
 """A finding: one cause, where it is, and what to do."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from ibgen.model.plan import Plan
 from ibgen.model.words import listed, natural
 
 #: Every kind with its usual severity, in the order to work through them: a fix higher up may clear others.
@@ -93,6 +94,11 @@ def inactive_cause(routes: Sequence[str], state: str) -> str:
         f"{len(routes)} links have light, but their state is {state}, so they carry no traffic: "
         f"{listed(routes, 2)}."
     )
+
+
+def assumed_places_note(plan: Plan, findings: Iterable[Finding]) -> Iterator[str]:
+    if any(plan.racks[place.rack].assumed for finding in findings for place in finding.places if place.rack):
+        yield "Where the inventory names no rack or unit, findings give the ones that ibgen assumed."
 
 
 def in_work_order(findings: Iterable[Finding]) -> tuple[Finding, ...]:

@@ -42,7 +42,7 @@ def find_halves(nodes: Sequence[Node], wires: Sequence[SeenWire]) -> dict[Node, 
     }
     halves = dict.fromkeys(stepped, Half(max(ports.values()), PLANES))
     if named:
-        ends = ((node, (port, wire.rate.lanes)) for wire in wires for node, port in (wire[:2], wire[2:4]))
+        ends = ((node, (port, wire.rate.lanes)) for wire in wires for node, port in wire.ends)
         used = grouped(end for end in ends if end[0] in named)
         for node, count in named.items():
             is_stepped = node in stepped or _counts_planes(used.get(node, []), count)
@@ -78,7 +78,7 @@ def _chips_with_all_planes(wires: Sequence[SeenWire]) -> set[Node]:
         (near, front_port(port, PLANES), far, front_port(far_port, PLANES))
         for wire in wires
         if wire.rate.lanes == 1
-        for near, port, far, far_port in (wire[:4], (wire.b, wire.b_port, wire.a, wire.a_port))
+        for (near, port), (far, far_port) in (wire.ends, wire.ends[::-1])
     )
     bundles = grouped((near, far) for (near, _, far, _), count in planes.items() if count == PLANES)
     queue = [node for node in bundles if not node.is_switch]

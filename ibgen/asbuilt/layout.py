@@ -1,6 +1,6 @@
 """A survey as a graph of boxes in tiers."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -39,7 +39,7 @@ class SeenLayout:
         return role_of(self.graph.levels[box])
 
     def link_class(self, link: SeenLink) -> tuple[int, ...]:
-        return tuple(sorted(self.tier(end.unit) for end in link[:2]))
+        return tuple(sorted(self.tier(end.unit) for end in link.ends))
 
     @cached_property
     def subnet_of(self) -> Mapping[SeenBox, int]:
@@ -74,3 +74,7 @@ def seen_place(end: SeenEnd) -> Place:
     if unit.is_switch or not unit.part:
         return Place(unit.device, str(end.port))
     return Place(unit.device, unit.part if end.port == 1 else f"{unit.part}/{end.port}")
+
+
+def seen_places(links: Iterable[SeenLink]) -> tuple[Place, ...]:
+    return tuple(seen_place(end) for link in links for end in link.ends)

@@ -29,7 +29,9 @@ def record_verdict(
 ) -> list[str]:
     """Return what the user should know."""
     plan, date = verdict.plan, _saved_at(files)
-    read = list(_news(plan, health.serials() if health else ()))
+    read: list[FieldRow] = []
+    if health:
+        read += _news(plan, health.serials())
     sound = sound_cables(verdict, _acceptable(plan, read))
     states = [
         FieldRow(cable=name, leg=leg.number, state="tested")

@@ -32,7 +32,7 @@ def verdict_text(verdict: Verdict, health: Health | None = None) -> str:
         verdict=verdict,
         read=_read(verdict.survey),
         files=_files(verdict, health),
-        notes=(*verdict.survey.notes, *verdict.notes),
+        notes=_notes(verdict),
         findings=verdict.findings,
         open_racks={rack: done for rack, done in verdict.by_rack.items() if done.good < done.planned},
     )
@@ -45,7 +45,7 @@ def audit_text(audit: Audit, health: Health | None = None) -> str:
         audit=audit,
         read=_read(audit.survey),
         files=_files(audit, health),
-        notes=(*audit.survey.notes, *audit.notes),
+        notes=_notes(audit),
         findings=audit.findings,
         tiers=[
             counted(size, role_of(tier)) if tier < 4 else f"{counted(size, 'switch')} in tier {tier}"
@@ -59,7 +59,7 @@ def verdict_json(verdict: Verdict, health: Health | None = None) -> str:
         {
             "read": _read(verdict.survey),
             "files": [{"name": name, "form": form} for name, form in _files(verdict, health)],
-            "notes": [*verdict.survey.notes, *verdict.notes],
+            "notes": _notes(verdict),
             "complete": {
                 **_progress(verdict.total),
                 "fabrics": {name: _progress(done) for name, done in verdict.by_fabric.items()},
@@ -77,7 +77,7 @@ def audit_json(audit: Audit, health: Health | None = None) -> str:
         {
             "read": _read(audit.survey),
             "files": [{"name": name, "form": form} for name, form in _files(audit, health)],
-            "notes": [*audit.survey.notes, *audit.notes],
+            "notes": _notes(audit),
             "inferred": {"tiers": audit.tiers, "rails": audit.rails, "subnets": audit.subnets},
             "checked": audit.checked,
             **_health(health),
@@ -92,7 +92,10 @@ def verdict_workbook(verdict: Verdict, health: Health | None = None) -> bytes:
         f"{counted(len(verdict.findings), 'finding')}; "
         f"{total.good:,} of {counted(total.planned, 'link')} as planned."
     )
-    remarks = (*verdict.survey.notes, *verdict.notes)
+    remarks = _notes(verdict)
+    heading = [state]
+    if remarks:
+        heading.append("The sheet Read has notes that bear on this list.")
     rows: list[list[Cell]] = []
     for number, finding in enumerate(verdict.findings, 1):
         device, port, rack, u, slot = finding.places[0]
@@ -120,14 +123,15 @@ def verdict_workbook(verdict: Verdict, health: Health | None = None) -> bytes:
         ],
         rows,
         title=f"{plan.name}: punch list",
-        notes=[state, *(["The sheet Read has notes that bear on this list."] if remarks else [])],
+        notes=heading,
         footer=plan.name,
     )
     progress = Sheet(
         "Racks",
         [
             Column("Rack", 14),
-            *(Column(title, 13, COUNT) for title in ("Links", "As planned")),
+            Column("Links", 13, COUNT),
+            Column("As planned", 13, COUNT),
             Column("Percent", 11, NUMBER),
         ],
         [[rack, done.planned, done.good, done.percent] for rack, done in verdict.by_rack.items()],
@@ -152,7 +156,7 @@ def verdict_page(verdict: Verdict) -> str:
     from ibgen.outputs.report import Highlight, marked_page
 
     marks = [Highlight(f.kind, f.severity, f.message, f.devices, f.cables) for f in verdict.findings]
-    marks += [Highlight("note", "info", note) for note in (*verdict.survey.notes, *verdict.notes)]
+    marks += [Highlight("note", "info", note) for note in _notes(verdict)]
     if verdict.checked and verdict.total.planned < len(verdict.plan.links):
         marks.append(Highlight("note", "info", _checked(verdict)))
     title = f"As built: {figure(verdict.total.percent)}% complete" if verdict.total.planned else "As built"
@@ -168,10 +172,17 @@ def _read(survey: Survey) -> dict[str, int]:
 
 
 def _files(result: Verdict | Audit, health: Health | None) -> list[tuple[str, str]]:
-    reports = result.hosts if isinstance(result, Verdict) else ()
-    hosts = grouped(((report.where.file, report.form), host) for host, report in reports)
-    named = ((name, f"{form} of {listed(names, 3)}") for (name, form), names in hosts.items())
-    return [*result.survey.files, *named, *(health.files if health else ())]
+    files = list(result.survey.files)
+    if isinstance(result, Verdict):
+        hosts = grouped(((report.where.file, report.form), host) for host, report in result.hosts)
+        files += [(name, f"{form} of {listed(names, 3)}") for (name, form), names in hosts.items()]
+    if health:
+        files += health.files
+    return files
+
+
+def _notes(result: Verdict | Audit) -> tuple[str, ...]:
+    return (*result.survey.notes, *result.notes)
 
 
 def _health(health: Health | None) -> dict[str, object]:

@@ -37,12 +37,9 @@ class Source:
     def is_workbook(self) -> bool:
         return is_workbook(self.data)
 
+    @cached_property
     def text(self) -> str:
         """The content without time stamps, color codes and other control characters."""
-        return self._text
-
-    @cached_property
-    def _text(self) -> str:
         text = decode(self.data, self.name)
         if text.count("\n") > MAX_LINES:
             raise refusal(

@@ -1,7 +1,7 @@
 """The fabric that some dumps show together: each device once, each link once, planes folded."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple, TypeVar
@@ -82,6 +82,10 @@ class SeenLink(NamedTuple):
     where: Where
 
     @property
+    def ends(self) -> tuple[SeenEnd, SeenEnd]:
+        return self.a, self.b
+
+    @property
     def internal(self) -> bool:
         """It joins a director's leaf and spine blades, and is not a cable."""
         a, b = self.a.unit, self.b.unit
@@ -133,8 +137,8 @@ def survey_of(texts: Iterable[tuple[str, str]], partial: bool = False) -> Survey
     units = _units(nodes, wires, halves)
     _refuse_loose_planes(units, wires)
     links = _folded([wire for wire in wires if not is_inner(wire, halves)], units, notes)
-    linked = {end for link in links for end in link[:2]}
-    wired = {end for wire in wires for end in (wire[:2], wire[2:4])}
+    linked = {end for link in links for end in link.ends}
+    wired = {end for wire in wires for end in wire.ends}
     blind = {
         _end(units[same[node]], port): None
         for capture in captures
@@ -146,13 +150,13 @@ def survey_of(texts: Iterable[tuple[str, str]], partial: bool = False) -> Survey
     def place(end: SeenEnd) -> tuple[int, int]:
         return order[end.unit], end.port
 
-    links = [link if place(link.a) < place(link.b) else SeenLink(link.b, link.a, *link[2:]) for link in links]
+    links = [link if place(link.a) < place(link.b) else link._replace(a=link.b, b=link.a) for link in links]
 
     def of_links(values: Iterable[tuple[tuple[Node, int], T]]) -> dict[SeenLink, T]:
         at = {_end(units[same[node]], port): value for (node, port), value in values if same[node] in units}
         if not at:
             return {}
-        return {link: at[end] for link in links for end in link[:2] if end in at}
+        return {link: at[end] for link in links for end in link.ends if end in at}
 
     links.sort(key=lambda link: place(link.a))
     return Survey(
@@ -162,16 +166,18 @@ def survey_of(texts: Iterable[tuple[str, str]], partial: bool = False) -> Survey
         tuple(unit for unit in order if not unit.is_switch),
         tuple(links),
         tuple(sorted((end for end in blind if end not in linked), key=place)),
-        # Until a subnet manager runs, all ports wait for it. That has a note, and is no port's fault.
-        of_links(
-            (end, state)
-            for capture in captures
-            for waiting in [capture.unconfigured]
-            for end, state in capture.inactive.items()
-            if state == DOWN or not waiting
-        ),
+        of_links(_inactive_ports(captures)),
         of_links(item for capture in captures for item in capture.could_be.items()),
     )
+
+
+def _inactive_ports(captures: Sequence[Capture]) -> Iterator[tuple[tuple[Node, int], str]]:
+    """Until a subnet manager runs, all ports wait for it. That has a note, and is no port's fault."""
+    for capture in captures:
+        has_manager = not capture.unconfigured
+        for end, state in capture.inactive.items():
+            if has_manager or state == DOWN:
+                yield end, state
 
 
 def _end(unit: Unit, number: int) -> SeenEnd:
@@ -242,7 +248,8 @@ def _distinct_wires(
         "Was a cable moved during the sweep?"
         for later, earlier in doubts[:5]
     ]
-    notes += [f"{len(doubts) - 5:,} more links contradict others."] if len(doubts) > 5 else []
+    if len(doubts) > 5:
+        notes.append(f"{len(doubts) - 5:,} more links contradict others.")
     return wires
 
 
@@ -316,11 +323,13 @@ def _plane_groups(nodes: Sequence[Node], wires: Sequence[SeenWire]) -> list[list
         distinct = name and len({node.description for node in members}) == len(members)
         for node in members:
             groups[name if distinct else node.system_guid or node].append(node)
-    return [
-        sorted(part, key=lambda node: (_plane_number(node), node.guid))
-        for group in groups.values()
-        for part in ([group] if len(group) <= PLANES else [[node] for node in group])
-    ]
+    found = []
+    for group in groups.values():
+        if len(group) <= PLANES:
+            found.append(sorted(group, key=lambda node: (_plane_number(node), node.guid)))
+        else:
+            found += [[node] for node in group]
+    return found
 
 
 def _folded(wires: Sequence[SeenWire], units: Mapping[Node, Unit], notes: list[str]) -> list[SeenLink]:

@@ -49,7 +49,7 @@ def _island_levels(graph: FabricGraph[T], island: Sequence[T], given: Collection
     full = tuple(leaf for leaf in leaves if hosts[leaf] > _FEW_HOSTS)
     inner = tuple(leaf for leaf in leaves if len(links[leaf]) > 1)
     tries = (
-        _Climb(links, hosts, start).levels for start in dict.fromkeys((full, (*leaves,), inner)) if start
+        _Climb(links, hosts, start).levels for start in dict.fromkeys((full, tuple(leaves), inner)) if start
     )
     return min(tries, key=lambda levels: _flaws(links, hosts, levels))
 
@@ -73,15 +73,12 @@ def _flaws(links: Mapping[T, Counter[T]], hosts: Collection[T], levels: Mapping[
     bare = sum(
         level > LEAF and all(levels[peer] >= level for peer in links[s]) for s, level in levels.items()
     )
-    return (
-        carriers
-        + bare
-        + sum(
-            abs(level - levels[peer]) > 1 or (level == levels[peer] and (level < top or level == CORE))
-            for switch, level in levels.items()
-            for peer in links[switch]
-        )
+    out_of_tier = sum(
+        abs(level - levels[peer]) > 1 or (level == levels[peer] and (level < top or level == CORE))
+        for switch, level in levels.items()
+        for peer in links[switch]
     )
+    return out_of_tier + bare + carriers
 
 
 def _are_alike(shared: int, one: Collection[T], other: Collection[T]) -> bool:

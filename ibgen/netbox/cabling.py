@@ -44,7 +44,10 @@ class Cabling:
         self._site = site
         self._devices = devices
         self._ports = ports
-        self._ids = {*plan.cables, *(plan.lock.cables.keys() | plan.lock.retired if plan.lock else ())}
+        #: The cable ids that this plan has, or has had.
+        self._ids = set(plan.cables)
+        if plan.lock:
+            self._ids.update(plan.lock.cables, plan.lock.retired)
         self._cabled = {end for cable in objects.wiring.cables for end in cable.a + cable.b}
         #: NetBox's cable for each of the plan's, by the place of that one in `wiring.cables`.
         self._kept = dict(self._same_cables())
@@ -59,7 +62,9 @@ class Cabling:
         self._network = self._switches_and_panels()
         self._needed = {ports.found[end] for end in self._cabled if end in ports.found} | set(ports.replaced)
         self._deleted = {c.record: c for c in site.cables if c.record not in staying and self._must_go(c)}
-        self._foreign = [c for c in site.cables if c.record not in staying and c.record not in self._deleted]
+        self._unplanned = [
+            c for c in site.cables if c.record not in staying and c.record not in self._deleted
+        ]
         planned = set(devices.values())
         self._others = [device for device in site.devices if device not in planned]
         self.deleted_devices = {
@@ -170,14 +175,16 @@ class Cabling:
             d for name, d in self._devices.items() if self._plan.chassis[name][0].name not in self._plan.hosts
         }
         hosts = (ROLES["node"], ROLES["manager"])
-        former = [d for d in site.devices if made_by_ibgen(d) and d["role"] not in hosts and d not in planned]
+        dropped = [
+            d for d in site.devices if made_by_ibgen(d) and d["role"] not in hosts and d not in planned
+        ]
 
         def neighbors(device: Record) -> Iterator[Record]:
             for port in site.ports_of.get(device, ()):
                 if cabled := site.cable_at.get(port):
                     yield from (site.device_of[end] for end in cabled.ends if end)
 
-        groups = components([*planned, *former], neighbors)
+        groups = components([*planned, *dropped], neighbors)
         return {device for group in groups if not planned.isdisjoint(group) for device in group}
 
     def _must_go(self, cabled: CabledPorts) -> bool:
@@ -283,13 +290,13 @@ class Cabling:
 
     def _notes(self) -> Iterator[str]:
         site = self._site
-        foreign = [
+        on_free_ports = [
             c
-            for c in self._foreign
+            for c in self._unplanned
             if any(e in self._planned_ports and site.device_of[e] in self._network for e in c.ends if e)
         ]
-        if foreign:
-            shown = listed(map(self._described, foreign), _NAMES_SHOWN)
+        if on_free_ports:
+            shown = listed(map(self._described, on_free_ports), _NAMES_SHOWN)
             yield f"These cables stay, on ports that the plan takes to be free: {shown}."
         if lost := [c for c in self._deleted.values() if not self._is_ours(c)]:
             shown = listed(map(self._described, lost), _NAMES_SHOWN)

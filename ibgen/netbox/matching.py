@@ -79,10 +79,8 @@ def _matched(
     matched: dict[str, Record] = {}
     taken: set[Record] = set()
     left = list(names)
-    for number, (index, key) in enumerate(ways):
+    for index, key in ways:
         for name in left:
-            if name in aliases and number:
-                continue
             sought = key(aliases[name].name if name in aliases else name)
             found = [record for record in index.get(sought, ()) if sought and record not in taken]
             if len(found) > 1:
@@ -95,7 +93,8 @@ def _matched(
             if found:
                 matched[name] = found[0]
                 taken.update(found)
-        left = [name for name in left if name not in matched]
+        # An alias is NetBox's own name, so it is tried only in the first way.
+        left = [name for name in left if name not in matched and name not in aliases]
     problems.raise_any()
     return matched
 

@@ -17,6 +17,8 @@ from ibgen.outputs.exports.netbox.wiring import STATUS, Fields
 from ibgen.rendering.files import Cell
 
 _KIND_FIELDS = ("role", "manufacturer", "device_type")
+#: By a rack's `desc_units`.
+_UNITS_FROM = {"True": "top", "False": "bottom"}
 
 
 class _Place(NamedTuple):
@@ -93,7 +95,8 @@ class RackUpdate:
         units = self._site.units(found, box.units) if found and not made_by_ibgen(found) else box.units
         position: float = box.u
         if rack := self._racks.get(box.rack):
-            if rack["desc_units"] == str(self._plan.racks[box.rack].units_from == "bottom"):
+            units_from = _UNITS_FROM.get(rack["desc_units"])
+            if units_from and units_from != self._plan.racks[box.rack].units_from:
                 position = number(rack, rack["units"]) - (box.u + units - 1) + 1
             position += number(rack, rack["starting_unit"], 1) - 1
         return _Place(*self._rack(box.rack), position, units)
@@ -132,11 +135,8 @@ class RackUpdate:
                     rack.where, f"{box.rack} has only {height} units in NetBox, and the plan uses more", hint
                 )
             others = (taken[slot] for slot in sorted(place.slots) if slot in taken)
-            behind = found is not None and self._site.is_half_depth(found)
             for other in others:
-                if not (
-                    behind and found and self._site.is_half_depth(other) and other["face"] != found["face"]
-                ):
+                if not (found and self._site.fit_back_to_back(found, other)):
                     hint = (
                         f"If it is {chassis}, say so under `exports.netbox.devices`."
                         " Otherwise give the plan other units, or move or delete it in NetBox."
@@ -173,7 +173,7 @@ class RackUpdate:
                 for key, value in fields.items()
                 if str(value).lower() != device[key].lower()
             ]
-            if present is None or present[:3] != place[:3]:
+            if present is None or present._replace(units=place.units) != place:
                 told.insert(0, f"moves from {present or 'no unit'} to {place}")
             if told:
                 edits.change(

@@ -1,6 +1,5 @@
 """Read NetBox's exports, as CSV ("all data") or as the JSON of its REST API, into records of one form."""
 
-import json
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
@@ -13,6 +12,7 @@ import yaml
 from ibgen.diagnostics import Problems, refusal
 from ibgen.model.notices import Where
 from ibgen.model.words import listed
+from ibgen.reading.netbox import api_page
 from ibgen.reading.tables import heading, is_workbook, parse_rows
 from ibgen.reading.text import decode, read_bytes
 
@@ -135,7 +135,7 @@ def read_records(paths: Sequence[Path]) -> dict[str, list[Record]]:
                 if first.values != record.values:
                     message = f"this export and {first.where} disagree about the id {record['id']}"
                     raise refusal(record.where, message, "Give only the newest export of each kind.")
-            if total > totals.get(kind, (0,))[0]:
+            if kind not in totals or total > totals[kind][0]:
                 totals[kind] = total, Where(str(path))
     problems.raise_any()
     for kind, (total, where) in totals.items():
@@ -201,26 +201,15 @@ def _from_table(data: bytes, path: Path) -> tuple[str, list[Record], int]:
 
 def _from_json(text: str, path: Path) -> tuple[str, list[Record], int]:
     where = Where(str(path))
-    try:
-        page = json.loads(text)
-    except (ValueError, RecursionError) as error:
-        line = getattr(error, "lineno", 0)
-        raise refusal(
-            Where(str(path), line), "this is not whole JSON", "Save each page as a file of its own."
-        ) from None
-    items = page if isinstance(page, list) else page.get("results")
-    if not isinstance(items, list):
-        raise refusal(
-            where, "this JSON has no `results`", "NetBox may have refused the request: read the file."
-        )
+    items, total = api_page(text, str(path), "Save each page of the REST API's answer as a file of its own.")
     try:
         url = re.search(r"/dcim/([a-z-]+)/[0-9]+/$", items[0]["url"]) if items else None
         kind = url[1] if url else _named_kind(path)
         if kind not in _FIELDS:
             raise _unknown_kind(path)
         records = [Record(kind, _json_values(kind, item), where, _terminations(kind, item)) for item in items]
-        return kind, records, 0 if isinstance(page, list) else int(page.get("count", 0))
-    except (KeyError, TypeError, ValueError, AttributeError, OverflowError) as error:
+        return kind, records, total
+    except (KeyError, TypeError, AttributeError) as error:
         hint = "Ask the REST API for whole objects, without `brief` or `fields`."
         raise refusal(where, f"this is not a whole list of NetBox's objects: see {error}", hint) from None
 
@@ -245,12 +234,7 @@ def _terminations(kind: str, item: Any) -> tuple[tuple[tuple[str, str], ...], ..
 
 def _from_yaml(text: str, path: Path) -> Iterator[Record]:
     """NetBox exports device types as YAML, whatever the file is called."""
-    keys = {
-        "manufacturer": "manufacturer",
-        "model": "model",
-        "units": "u_height",
-        "full_depth": "is_full_depth",
-    }
+    keys = {field.rstrip("?"): key.partition(".")[0] for field, (_, key) in _FIELDS["device-types"].items()}
     try:
         for item in yaml.load_all(text, yaml.BaseLoader):
             yield Record(

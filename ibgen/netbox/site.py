@@ -10,6 +10,7 @@ from ibgen.model.words import counted
 from ibgen.netbox.records import Record
 from ibgen.outputs.exports.netbox.objects import MAKER, ROLES
 from ibgen.outputs.exports.netbox.wiring import FRONT, INTERFACE, REAR, Kind
+from ibgen.reading.netbox import with_detail
 
 PORT_KINDS: Mapping[Kind, str] = {INTERFACE: "interfaces", REAR: "rear-ports", FRONT: "front-ports"}
 
@@ -38,7 +39,7 @@ class NetBoxSite:
         self.ports_of = grouped((device, port) for port, device in self.device_of.items())
         self._by_id = {(port.kind, port["id"]): port for port in self.device_of}
         self._by_display = grouped(
-            ((device_display(device), _display(port["name"], port["label"])), port)
+            ((_shown_name(device), with_detail(port["name"], port["label"])), port)
             for port, device in self.device_of.items()
         )
         self.cables = [
@@ -50,7 +51,10 @@ class NetBoxSite:
         kind = self._types.get((device["manufacturer"], device["device_type"]), device)
         return number(device, device["units"] or kind["units"], otherwise)
 
-    def is_half_depth(self, device: Record) -> bool:
+    def fit_back_to_back(self, one: Record, other: Record) -> bool:
+        return one["face"] != other["face"] and self._is_half_depth(one) and self._is_half_depth(other)
+
+    def _is_half_depth(self, device: Record) -> bool:
         kind = self._types.get((device["manufacturer"], device["device_type"]))
         return kind is not None and kind["full_depth"].lower() == "false"
 
@@ -82,7 +86,9 @@ class NetBoxSite:
 
     def _racked(self) -> Iterator[tuple[Record, Record]]:
         by_id = {rack["id"]: rack for rack in self.racks}
-        by_display = grouped(((r["location"], _display(r["name"], r["facility_id"])), r) for r in self.racks)
+        by_display = grouped(
+            ((r["location"], with_detail(r["name"], r["facility_id"])), r) for r in self.racks
+        )
         for device in self.devices:
             if device["rack_id"] in by_id:
                 yield device, by_id[device["rack_id"]]
@@ -94,7 +100,7 @@ class NetBoxSite:
 
     def _ported(self) -> Iterator[tuple[Record, Record]]:
         by_id = {device["id"]: device for device in self.devices}
-        by_display = {device_display(device): device for device in self.devices}
+        by_display = {_shown_name(device): device for device in self.devices}
         seen = set()
         for kind in PORT_KINDS.values():
             for port in self.records.get(kind, ()):
@@ -143,8 +149,8 @@ def made_by_ibgen(device: Record) -> bool:
     return device["role"] in ROLES.values() and device["manufacturer"] == MAKER
 
 
-def device_display(device: Record) -> str:
-    return _display(device["name"], device["asset_tag"])
+def _shown_name(device: Record) -> str:
+    return with_detail(device["name"], device["asset_tag"])
 
 
 def number(record: Record, text: str, otherwise: float = 0) -> float:
@@ -154,7 +160,3 @@ def number(record: Record, text: str, otherwise: float = 0) -> float:
     if match := re.fullmatch(r"([0-9]{1,12}(?:\.[0-9]+)?) ?[A-Za-z]*", text):
         return float(match[1])
     raise refusal(record.where, f"{quoted(text)} is not a number", "Give the file as NetBox wrote it.")
-
-
-def _display(name: str, detail: str) -> str:
-    return f"{name} ({detail})" if detail else name

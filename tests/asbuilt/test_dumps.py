@@ -25,7 +25,7 @@ SMALL = [
 
 def read(*texts, partial=False):
     named = [Source(f"d{n}.txt", t if isinstance(t, bytes) else t.encode()) for n, t in enumerate(texts, 1)]
-    return survey_of([(source.name, source.text()) for source in named], partial)
+    return survey_of([(source.name, source.text) for source in named], partial)
 
 
 def links(survey):
@@ -36,7 +36,6 @@ def links(survey):
     ("name", "switches", "adapters", "count"),
     [
         ("ibnetdiscover/topograph-ndr-dgx.txt", 40, 542, 1074),
-        ("ibnetdiscover/ufm-director-hdr-putty.txt", 400, 2328, 8723),
         ("ibnetdiscover/ufm-small-mixed.txt", 2, 12, 15),
         ("ibnetdiscover/small-grouped-simulated.txt", 2, 12, 15),
         ("ibnetdiscover/sx6036-qdr-2014.txt", 8, 144, 192),

@@ -12,7 +12,7 @@ from ibgen.asbuilt.adopt.from_sheets import draft_of_sheets
 from ibgen.asbuilt.adopt.from_survey import draft_of_survey
 from ibgen.asbuilt.adopt.inventory import DraftOptions, inventory_files
 from ibgen.asbuilt.adopt.models import Models, choose_models
-from ibgen.asbuilt.adopt.netbox import NetBox, is_json
+from ibgen.asbuilt.adopt.netbox import NetBoxCables, is_json
 from ibgen.asbuilt.adopt.panels import joined
 from ibgen.asbuilt.adopt.rows import SheetRow
 from ibgen.asbuilt.adopt.sheet import cable_rows, hca_map
@@ -78,6 +78,7 @@ def adopt(sources: Sequence[Source], file_name: str, choices: Choices) -> Adopti
             note = f"Racks and units are kept only as notes, since {error.problems[0].message}."
             draft, style = replace(draft, notes=[*draft.notes, note]), style._replace(with_places=False)
             adoption = _planned(draft, models, style)
+        # Wider labels for the switches, then for the cables, then for both.
         for cables, switches in ((False, True), (True, False), (True, True)):
             if not _label_trouble(adoption.plan):
                 return adoption
@@ -87,16 +88,16 @@ def adopt(sources: Sequence[Source], file_name: str, choices: Choices) -> Adopti
             note = f"`ibgen build` cannot make the labels until names are shortened: {trouble}."
             return replace(adoption, draft=replace(draft, notes=[*draft.notes, note]))
     except InputError as error:
-        raise _blamed(error, sources[0].name) from None
+        raise _at_source(error, sources[0].name) from None
     return adoption
 
 
 def _draft(sources: Sequence[Source], choices: Choices, catalog: Catalog) -> Draft:
     for source in sources:
-        if not source.is_workbook and is_counter_file(source.text()):
+        if not source.is_workbook and is_counter_file(source.text):
             hint = "`ibgen audit` and `ibgen verify` read them."
             raise refusal(Where(source.name), "these are counters, which hold no cables", hint)
-    sheets = [source for source in sources if source.is_workbook or not _is_tool_output(source.text())]
+    sheets = [source for source in sources if source.is_workbook or not _is_tool_output(source.text)]
     if not sheets:
         return draft_of_survey(read_evidence(sources, choices.partial, with_hosts=False)[0])
     problems = Problems()
@@ -104,13 +105,13 @@ def _draft(sources: Sequence[Source], choices: Choices, catalog: Catalog) -> Dra
     hcas: dict[str, str] = {}
     notes: list[str] = []
     files = []
-    netbox = NetBox(notes)
+    netbox = NetBoxCables(notes)
     for source in sheets:
         with problems.collect():
-            if not source.is_workbook and is_json(source.text()):
-                files.append((source.name, netbox.read_json(source.text(), source.name)))
+            if not source.is_workbook and is_json(source.text):
+                files.append((source.name, netbox.read_json(source.text, source.name)))
                 continue
-            table = parse_rows(source.data if source.is_workbook else source.text().encode(), source.name)
+            table = parse_rows(source.data if source.is_workbook else source.text.encode(), source.name)
             if (names := hca_map(table)) is not None:
                 hcas.update(names)
                 files.append((source.name, "HCA map"))
@@ -138,11 +139,8 @@ def _draft(sources: Sequence[Source], choices: Choices, catalog: Catalog) -> Dra
             notes.append(
                 f"{file}: with no HCA map, a host's port 1 is taken as mlx5_0, port 2 as mlx5_1, and so on."
             )
-    said = {
-        name_key(name): names is choices.switches
-        for names in (choices.hosts, choices.switches)
-        for name in names
-    }
+    said = {name_key(name): False for name in choices.hosts}
+    said |= {name_key(name): True for name in choices.switches}
     return draft_of_sheets(files, rows, hcas, said, catalog, notes)
 
 
@@ -179,7 +177,7 @@ def _settled(draft: Draft, choices: Choices, catalog: Catalog, where: Where) -> 
         notes.append(f"{counted(len(draft.links) - len(links), 'link')} from host to host cannot be adopted.")
     for index, link in enumerate(links):
         if not link.rate.gbps:
-            ends = (end.device for end in link[:2] if isinstance(end.device, DraftSwitch))
+            ends = (end.device for end in link.ends if isinstance(end.device, DraftSwitch))
             best = [planned_rate(catalog.switches[s.model].speeds[0]) for s in ends if s.model]
             rate = sheet_rate(choices.speed, catalog) or min(best, key=lambda r: r.gbps, default=link.rate)
             links[index] = link._replace(rate=rate)
@@ -192,7 +190,7 @@ def _settled(draft: Draft, choices: Choices, catalog: Catalog, where: Where) -> 
     guids.update(guid for switch in draft.switches for guid in switch.guids.values())
     if repeated := [guid_text(guid) for guid, uses in guids.items() if uses > 1]:
         notes.append(f"A GUID that several ports report is not kept: {listed(repeated, 3)}.")
-    linked = {end.device for link in links for end in link[:2]}
+    linked = {end.device for link in links for end in link.ends}
     return replace(draft, hosts=[host for host in draft.hosts if host in linked], links=links, notes=notes)
 
 
@@ -212,6 +210,6 @@ def _label_trouble(plan: Plan) -> str:
     return ""
 
 
-def _blamed(error: InputError, name: str) -> InputError:
+def _at_source(error: InputError, name: str) -> InputError:
     """The lines of files that were never written mean nothing to the user."""
     return InputError(Problem(Where(name), f"cannot be adopted: {p.message}", p.hint) for p in error.problems)

@@ -98,7 +98,7 @@ def _meaning(title: str) -> tuple[str, str] | None:
 def _by_letter(choice: str) -> int | None:
     if not re.fullmatch("[A-Za-z]{1,2}", choice):
         return None
-    *first, last = (ord(char) - 64 for char in choice.upper())
+    *first, last = (ord(char) - ord("A") + 1 for char in choice.upper())
     return 26 * sum(first) + last - 1
 
 

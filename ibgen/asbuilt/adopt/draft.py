@@ -71,6 +71,10 @@ class DraftLink(NamedTuple):
     b: DraftEnd
     rate: Rate
 
+    @property
+    def ends(self) -> tuple[DraftEnd, DraftEnd]:
+        return self.a, self.b
+
 
 @dataclass(frozen=True, slots=True)
 class Draft:
@@ -102,7 +106,7 @@ def tiers_of(draft: Draft) -> dict[DraftSwitch, int]:
         cables = [edge for edge in graph.edges if edge.a != edge.b]
         starts = {edge.a for edge in cables} - {edge.b for edge in cables}
     levels = with_levels(graph, starts).levels
-    return {switch: levels[switch.box] + switch.on_spine_blade for switch in draft.switches}
+    return {s: levels[s.box] + 1 if s.on_spine_blade else levels[s.box] for s in draft.switches}
 
 
 def subnets_of(draft: Draft) -> list[list[DraftSwitch]]:

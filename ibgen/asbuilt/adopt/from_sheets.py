@@ -16,7 +16,7 @@ from ibgen.asbuilt.adopt.draft import (
     DraftSwitch,
 )
 from ibgen.asbuilt.adopt.host_ports import host_ports
-from ibgen.asbuilt.adopt.rows import SheetEnd, SheetRow
+from ibgen.asbuilt.adopt.rows import Mention, SheetEnd, SheetRow
 from ibgen.asbuilt.adopt.spellings import (
     Spelling,
     hca_port,
@@ -38,6 +38,9 @@ _SWITCH_NAME = re.compile(r"leaf|spine|switch|(^|[^a-z])(ib)?(sw|core|tor)([^a-z
 #: No host has more InfiniBand ports.
 _MOST_HOST_PORTS = 16
 _SETTLE = "`--switches` and `--hosts` say which devices are which."
+
+#: What the cells of an end stand for, by those cells and by their row's `numbered_hcas`.
+_Ends = dict[tuple[SheetEnd, bool], DraftEnd]
 
 
 class _Dropped(NamedTuple):
@@ -71,7 +74,7 @@ def draft_of_sheets(
             problems.add(other[1].where, message, hint)
     switches = _switch_names(rows, mentions, said, notes, problems)
     problems.raise_any()
-    ends: dict[tuple[SheetEnd, bool], DraftEnd] = {}
+    ends: _Ends = {}
     devices: list[DraftDevice] = []
     dropped: list[_Dropped] = []
     for key, uses in mentions.items():
@@ -107,7 +110,7 @@ def _name(end: SheetEnd) -> str:
 
 def _switch_names(
     rows: Sequence[SheetRow],
-    mentions: Mapping[str, list[tuple[SheetEnd, SheetRow]]],
+    mentions: Mapping[str, list[Mention]],
     said: Mapping[str, bool],
     notes: list[str],
     problems: Problems,
@@ -132,7 +135,7 @@ def _switch_names(
     return {key for key, is_switch in kinds.items() if is_switch}
 
 
-def _is_switch(key: str, uses: Sequence[tuple[SheetEnd, SheetRow]]) -> bool | None:
+def _is_switch(key: str, uses: Sequence[Mention]) -> bool | None:
     if kind := next((end.kind for end, _ in uses if end.kind), ""):
         return bool(_SWITCH_NAME.search(kind))
     spellings = [numeric_port(port_text(end)) for end, _ in uses]
@@ -149,15 +152,13 @@ def _is_switch(key: str, uses: Sequence[tuple[SheetEnd, SheetRow]]) -> bool | No
     return False if None in spellings or uses[0][1].numbered_hcas else None
 
 
-def _switch(
-    uses: Sequence[tuple[SheetEnd, SheetRow]], ends: dict[tuple[SheetEnd, bool], DraftEnd], problems: Problems
-) -> DraftSwitch:
+def _switch(uses: Sequence[Mention], ends: _Ends, problems: Problems) -> DraftSwitch:
     first = uses[0][0]
     switch = DraftSwitch(name=_name(first))
     spellings = [numeric_port(port_text(end)) or Spelling((0,)) for end, _ in uses]
     numbers, switch.twin_pattern = ib_numbers(set(spellings))
     switch.ports = max(numbers.values())
-    switch.port_fields = max(len(spelling.numbers) - spelling.from_cli for spelling in spellings)
+    switch.port_fields = max(len(s.numbers) - 1 if s.from_cli else len(s.numbers) for s in spellings)
     switch.director = plain_name(first.device) if spellings[0].chip else ""
     for (end, row), spelling in zip(uses, spellings, strict=True):
         if not numbers[spelling]:
@@ -175,9 +176,9 @@ def _switch(
 
 
 def _host(
-    uses: Sequence[tuple[SheetEnd, SheetRow]],
+    uses: Sequence[Mention],
     hcas: Mapping[str, str],
-    ends: dict[tuple[SheetEnd, bool], DraftEnd],
+    ends: _Ends,
     problems: Problems,
 ) -> DraftHost:
     host = DraftHost(name=_name(uses[0][0]))
@@ -189,7 +190,7 @@ def _host(
     return host
 
 
-def _place(device: DraftDevice, uses: Sequence[tuple[SheetEnd, SheetRow]], dropped: list[_Dropped]) -> None:
+def _place(device: DraftDevice, uses: Sequence[Mention], dropped: list[_Dropped]) -> None:
     racks = {name_key(end.rack): plain_name(end.rack) for end, _ in uses if name_key(end.rack)}
     units = {unit for end, _ in uses if (unit := sheet_unit(end.u))}
     if len(racks) == 1:
@@ -208,8 +209,8 @@ def _place(device: DraftDevice, uses: Sequence[tuple[SheetEnd, SheetRow]], dropp
 
 def _unused_cards(
     device: DraftDevice,
-    uses: Sequence[tuple[SheetEnd, SheetRow]],
-    ends: Mapping[tuple[SheetEnd, bool], DraftEnd],
+    uses: Sequence[Mention],
+    ends: _Ends,
 ) -> Iterator[_Dropped]:
     for end, row in uses:
         label = str(ends[end, row.numbered_hcas].port).lower()
@@ -226,7 +227,7 @@ def _unused_cards(
 
 def _distinct_links(
     rows: Collection[SheetRow],
-    ends: Mapping[tuple[SheetEnd, bool], DraftEnd],
+    ends: _Ends,
     catalog: Catalog,
     notes: list[str],
 ) -> list[DraftLink]:
@@ -238,7 +239,7 @@ def _distinct_links(
     other_speeds = []
     for row in rows:
         a, b = ends[row.a, row.numbered_hcas], ends[row.b, row.numbered_hcas]
-        if a in first and {*links[first[a][0]][:2]} == {a, b}:
+        if a in first and set(links[first[a][0]].ends) == {a, b}:
             index, rate = first[a][0], rates[row.speed]
             if rate and not links[index].rate.gbps:
                 links[index] = links[index]._replace(rate=rate)

@@ -47,8 +47,10 @@ def _names(survey: Survey) -> Mapping[Unit, str]:
     for number, unit in enumerate((*survey.switches, *survey.adapters), 1):
         name, key = plain_name(unit.name), name_key(unit.name)
         if unit.is_switch and switch_names[key] > 1:
-            by_chip = name and len(name) < 60 and unit.part.isalnum() and chips[key, unit.part] == 1
-            shared, name = not by_chip, f"{name}-{unit.part}" if by_chip else name
+            by_chip = 0 < len(name) < 60 and unit.part.isalnum() and chips[key, unit.part] == 1
+            shared = not by_chip
+            if by_chip:
+                name = f"{name}-{unit.part}"
         else:
             shared = not unit.is_switch and (key in switch_names or adapters[key, unit.part] > 1)
         if shared or not name:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 
 from ibgen.asbuilt.adopt.draft import DraftPort
-from ibgen.asbuilt.adopt.rows import SheetEnd, SheetRow
+from ibgen.asbuilt.adopt.rows import Mention
 from ibgen.asbuilt.adopt.spellings import hca_port, numeric_port, port_text
 from ibgen.diagnostics import Problems, quoted
 from ibgen.outputs.rails import is_ipoib_name
@@ -13,7 +13,7 @@ _LABEL = re.compile(r"[A-Za-z0-9][A-Za-z0-9/._-]{0,31}")
 
 
 def host_ports(
-    host: str, uses: Sequence[tuple[SheetEnd, SheetRow]], hcas: Mapping[str, str], problems: Problems
+    host: str, uses: Sequence[Mention], hcas: Mapping[str, str], problems: Problems
 ) -> list[DraftPort]:
     """One for each use."""
     pairs = {(end.hca.lower(), end.port.lower()) for end, _ in uses if end.hca and end.hca != end.port}

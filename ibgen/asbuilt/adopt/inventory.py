@@ -85,7 +85,7 @@ def inventory_files(draft: Draft, models: Models, style: DraftOptions) -> dict[s
 
 
 def _switch_of(link: DraftLink) -> DraftSwitch:
-    return next(end.device for end in link[:2] if isinstance(end.device, DraftSwitch))
+    return next(end.device for end in link.ends if isinstance(end.device, DraftSwitch))
 
 
 def _ranges(devices: Iterable[DraftDevice]) -> list[str]:
@@ -110,12 +110,12 @@ def _folded(names: Sequence[str], field: int) -> list[str]:
         return (name[: numbers[-field].start()], name[numbers[-field].end() :]), numbers[-field][0]
 
     # `fold` needs a word before the number, and keeps the order, so that every name comes back as it was.
-    return [
-        f"{before}{fold(f'n{number}' for number in numbers)[1:] if numbers[0] else ''}{after}"
-        for ((before, after), _), numbers in grouped(
-            ((parts, bool(number)), number) for parts, number in map(around, names)
-        ).items()
-    ]
+    groups = grouped(((parts, bool(number)), number) for parts, number in map(around, names))
+    folded = []
+    for ((before, after), is_numbered), numbers in groups.items():
+        span = fold(f"n{number}" for number in numbers).removeprefix("n") if is_numbered else ""
+        folded.append(f"{before}{span}{after}")
+    return folded
 
 
 def _named(groups: Iterable[tuple[str, Sequence[DraftDevice], str]], models: Models) -> list[_NodeGroup]:
@@ -164,7 +164,7 @@ def _links_text(links: Sequence[DraftLink], models: Models, tiers: Mapping[Draft
 
     rows = []
     for link in links:
-        (key, a), (_, b) = sorted(((order(end), end) for end in link[:2]), key=lambda item: item[0])
+        (key, a), (_, b) = sorted(((order(end), end) for end in link.ends), key=lambda item: item[0])
         rows.append((key, (text(a), text(b), models.speed(link.rate).name)))
     return csv_text(("a", "b", "speed"), (row for _, row in sorted(rows)))
 

@@ -8,7 +8,7 @@ from ibgen.asbuilt.rates import Rate, planned_rate
 from ibgen.diagnostics import quoted
 from ibgen.model.grouping import grouped
 from ibgen.model.hardware import UNKNOWN, Catalog, Socket, Speed, SwitchModel
-from ibgen.model.words import listed, natural
+from ibgen.model.words import capitalized, listed, natural
 
 
 @dataclass(frozen=True, slots=True)
@@ -169,9 +169,9 @@ def _catalog_match(catalog: Catalog, switch: DraftSwitch) -> tuple[SwitchModel |
     models = [m for m in catalog.switches.values() if len(m.letters) == 1 and m.planes == planes]
     if switch.director:
         return None, False
-    if named := [model for model in models if model.system_type.lower() == switch.system_type.lower() != ""]:
+    if named := [m for m in models if m.system_type and m.system_type.lower() == switch.system_type.lower()]:
         return named[0], True
-    same_chip = (m for m in models if m.device_id == switch.device_id != 0)
+    same_chip = (m for m in models if m.device_id and m.device_id == switch.device_id)
     return next((m for m in same_chip if m.managed == switch.managed), None), False
 
 
@@ -191,7 +191,7 @@ def _fitted(
     def link_at(port: int) -> str:
         text, where = switch.written.get(port, (str(port), None))
         link = f"the {used[port].name} link on port {quoted(text)} of {switch.name}"
-        return f"{where}: {link}" if where else link.replace("the", "The", 1)
+        return f"{where}: {link}" if where else capitalized(link)
 
     may_be_whole = split_mode and not has_high_ports and switch.port_fields <= model.cage_type.ports
     if fits:

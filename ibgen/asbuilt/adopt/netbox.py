@@ -1,6 +1,5 @@
 """NetBox's exports: cables as CSV or from the REST API, interface connections, and devices' places."""
 
-import json
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
@@ -12,6 +11,7 @@ from ibgen.diagnostics import Problems, quoted, refusal
 from ibgen.model.grouping import grouped
 from ibgen.model.notices import Where
 from ibgen.model.words import counted, listed
+from ibgen.reading.netbox import api_page, name_and_detail
 from ibgen.reading.tables import Row, heading
 
 #: The titles of an end's cells in an export, in an older one, and in a file to import.
@@ -25,11 +25,10 @@ _TITLES = {
 _CABLE_MARKS = ({"terminationa", "terminationb"}, {"sideadevice", "sideaname", "sidebname"})
 _KINDS = {"": "", "dcim.interface": "", "dcim.frontport": FRONT, "dcim.rearport": REAR}
 _OTHER_CABLES = re.compile(r"cat ?[3-8].*|mrj21.*|power|usb|coax.*", re.IGNORECASE)
-#: NetBox shows an asset tag, a label or a facility id after a name.
-_SHOWN = re.compile(r"(.*\S) \((.*)\)")
+_SAVE_CABLES = "Save the answer of `/api/dcim/cables/?limit=0`, from NetBox 3.3 or later."
 
 
-class NetBox:
+class NetBoxCables:
     """Collects what the files of one command say."""
 
     def __init__(self, notes: list[str]) -> None:
@@ -38,8 +37,8 @@ class NetBox:
         #: Each device's rack and unit, by its name in lower case.
         self._places: dict[str, tuple[str, str]] = {}
         self._skipped: dict[tuple[str, str], list[Where]] = {}
-        #: For each total that pages of JSON announce, a file's name and how many cables came.
-        self._listed: dict[int, tuple[str, int]] = {}
+        #: For each total that pages of JSON announce, a file's name and the ids of the cables that came.
+        self._listed: dict[int, tuple[str, set[str]]] = {}
 
     def read_table(self, rows: Sequence[Row]) -> str:
         """Returns the form, or nothing if the rows are not NetBox's."""
@@ -69,34 +68,32 @@ class NetBox:
         return ""
 
     def read_json(self, text: str, name: str) -> str:
+        cables, total = api_page(text, name, _SAVE_CABLES)
         try:
-            data = json.loads(text)
-            cables = data["results"] if isinstance(data, dict) else data
-            lines = _lines_of(text, len(cables))
-            for cable, line in zip(cables, lines, strict=True):
+            for cable, line in zip(cables, _lines_of(text, len(cables)), strict=True):
                 a, b = ([_termination(t, cable["id"]) for t in cable[f"{s}_terminations"]] for s in "ab")
                 self._add(a, b, str(cable.get("type") or ""), Where(name, line))
-            if isinstance(data, dict):
-                before = self._listed.get(int(data["count"]), (name, 0))[1]
-                self._listed[int(data["count"])] = name, before + len(cables)
-        except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
+        except (LookupError, TypeError, AttributeError):
             message = "this JSON is not a whole list of cables from NetBox"
-            hint = "Save the answer of `/api/dcim/cables/?limit=0`, from NetBox 3.3 or later."
-            raise refusal(Where(name, getattr(error, "lineno", 0)), message, hint) from None
+            raise refusal(Where(name), message, _SAVE_CABLES) from None
+        _, ids = self._listed.get(total, (name, set()))
+        self._listed[total] = name, ids | {str(cable["id"]) for cable in cables}
         self._notes.append(f"{name}: of each cable only the ends are kept, not its label, type or length.")
         return "NetBox cables"
 
     def cables(self) -> list[SheetRow]:
         """Devices go by their names alone, unless two share one."""
-        for total, (name, count) in self._listed.items():
-            if count < total:
-                self._notes.append(f"{name}: only {count:,} of {total:,} cables came. Add the other pages.")
+        for total, (name, ids) in self._listed.items():
+            if len(ids) < total:
+                self._notes.append(
+                    f"{name}: only {len(ids):,} of {total:,} cables came. Add the other pages."
+                )
         for (_, reason), rows in self._skipped.items():
             self._notes += skipped_notes({reason: rows})
         shown = dict.fromkeys(end.device for cable in self._cables for end in (cable.a, cable.b))
-        namesakes = grouped((_bare(device.partition("\n")[0])[0].lower(), device) for device in shown)
+        namesakes = grouped((_plain_name(device).lower(), device) for device in shown)
         names = {
-            device: _bare(device.partition("\n")[0])[0] if len(devices) == 1 else " ".join(device.split())
+            device: _plain_name(device) if len(devices) == 1 else " ".join(device.split())
             for devices in namesakes.values()
             for device in devices
         }
@@ -147,7 +144,7 @@ class NetBox:
         name, rack, position = (titles[title] for title in ("name", "rack", "position"))
         for key, own in grouped((row.cell(name).lower(), row) for row in rows).items():
             if len(own) == 1:
-                self._places[key] = _bare(own[0].cell(rack))[0], own[0].cell(position)
+                self._places[key] = name_and_detail(own[0].cell(rack))[0], own[0].cell(position)
         return {name, rack, position}
 
     def _add(self, a: Sequence[SheetEnd], b: Sequence[SheetEnd], cable_type: str, where: Where) -> None:
@@ -169,16 +166,17 @@ def _is_of_another_network(end: SheetEnd) -> bool:
     return end.kind not in _KINDS.values() or (not end.kind and is_other_port(end.port))
 
 
-def _bare(shown: str) -> tuple[str, str]:
-    """A name, and what NetBox shows after it."""
-    match = _SHOWN.fullmatch(shown)
-    return (match[1], match[2]) if match else (shown, "")
+def _plain_name(device: str) -> str:
+    """Without its asset tag, and without the site that `_ends` puts on a second line."""
+    return name_and_detail(device.partition("\n")[0])[0]
 
 
 def _end(device: str, shown_port: str, rack: str, object_type: str, cell: str) -> SheetEnd:
-    port, label = _bare(shown_port.strip())
+    port, label = name_and_detail(shown_port.strip())
     kind = _KINDS.get(object_type, object_type)
-    return SheetEnd(device, port, label if hca_port(label) else "", _bare(rack)[0], kind=kind, cell=cell)
+    return SheetEnd(
+        device, port, label if hca_port(label) else "", name_and_detail(rack)[0], kind=kind, cell=cell
+    )
 
 
 def _ends(row: Row, columns: Mapping[str, int]) -> list[SheetEnd]:

@@ -35,6 +35,10 @@ class SheetRow(NamedTuple):
     unread: tuple[tuple[str, str], ...] = ()
 
 
+#: One end of a cable, with its row.
+Mention = tuple[SheetEnd, SheetRow]
+
+
 def column_name(header: Row | None, column: int) -> str:
     """A letter, with the title where there is one."""
     title = header.cells[column] if header and column < len(header.cells) else ""

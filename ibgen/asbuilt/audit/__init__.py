@@ -10,7 +10,7 @@ from ibgen.asbuilt.audit.rails import infer_rails
 from ibgen.asbuilt.audit.speeds import slow_links
 from ibgen.asbuilt.audit.uplinks import Tree
 from ibgen.asbuilt.findings import INACTIVE_FIX, Finding, Place, in_work_order, inactive_cause
-from ibgen.asbuilt.layout import SeenBox, SeenLayout, layout_of, seen_place
+from ibgen.asbuilt.layout import SeenBox, SeenLayout, layout_of, seen_place, seen_places
 from ibgen.asbuilt.survey import Survey
 from ibgen.model.graph import LEAF, SPINE, FabricGraph
 from ibgen.model.grouping import grouped
@@ -101,7 +101,7 @@ def _inactive_links(survey: Survey) -> Iterator[Finding]:
     alike = grouped(((link.b.unit, state), link) for link, state in survey.inactive.items())
     for (_, state), links in alike.items():
         cause = inactive_cause([f"from {link.a} to {link.b}" for link in links], state)
-        places = tuple(seen_place(end) for link in links for end in link[:2])
+        places = seen_places(links)
         yield Finding("inactive", cause, INACTIVE_FIX, places)
 
 

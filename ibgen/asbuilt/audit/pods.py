@@ -122,5 +122,6 @@ def _homes(
     ties: Counter[frozenset[SeenBox]] = Counter()
     for lower, pods in options.items():
         last = min(pods, key=lambda pod: (ties[pod], pod != last))
-        ties[last] += len(pods) > 1
+        if len(pods) > 1:
+            ties[last] += 1
         yield last, lower

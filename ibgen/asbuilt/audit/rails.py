@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from ibgen.asbuilt.audit.hosts import LINK_DOWN_FIX, Hosts
 from ibgen.asbuilt.findings import LOST_CARD_FIX, Finding, Place
-from ibgen.asbuilt.layout import SeenBox, seen_place
+from ibgen.asbuilt.layout import SeenBox, seen_place, seen_places
 from ibgen.asbuilt.names import naming_scheme
 from ibgen.asbuilt.survey import SeenLink, Unit
 from ibgen.asbuilt.tiers import usual
@@ -140,8 +140,10 @@ class _HostKind:
             for rail in gaps:
                 lacking[rail].append(host)
             # The adapter that belongs here may be on a leaf without a rail, such as one for storage.
-            strays = [x for x in links if _leaf(x) not in self.rails and len(wrong) == 1]
-            strays = [link for link in strays if _hca(link) in self.rails[_leaf(wrong[0])]]
+            strays = []
+            if len(wrong) == 1:
+                belonging = self.rails[_leaf(wrong[0])]
+                strays = [link for link in links if _leaf(link) not in self.rails and _hca(link) in belonging]
             if strays and _hca(wrong[0]) not in self._rail_of:
                 yield _swap(wrong[0], strays[0])
             elif any(_hca(link) not in self._rail_of for link in wrong):
@@ -156,7 +158,7 @@ class _HostKind:
             details = listed(
                 f"{_hca(x)} is at {x.b}, on the rail of {_words(self.rails[_leaf(x)])}" for x in links
             )
-            places = tuple(seen_place(end) for link in links for end in link[:2])
+            places = seen_places(links)
             yield Finding(
                 "wrong-rail", f"On {host}, {details}.", "Move each to a leaf of its own rail.", places
             )
@@ -199,8 +201,8 @@ class _HostKind:
             return []
         first = min(map(on_rails.index, wrong))
         # A gap that an unchanged name follows has moved no name, so its card is still there.
-        after = order[first - 1] if first else ()
-        return [rail for rail in gaps if after <= natural(_words(rail)) < order[first]]
+        lost = [rail for rail in gaps if natural(_words(rail)) < order[first]]
+        return [rail for rail in lost if first == 0 or order[first - 1] <= natural(_words(rail))]
 
     def _leaves_near(self, host: str, rail: _Rail) -> list[_Leaf]:
         """The host's leaves in the subnet that has this rail."""
@@ -230,27 +232,27 @@ class _HostKind:
         """Hosts that share leaves and all lack a rail have lost its leaf. Others have lost a link."""
         leaves = {host: self._leaves_near(host, rail) for host in members}
         sharing = grouped((leaf, host) for host, own in leaves.items() for leaf in own)
-        for unit in components(members, lambda host: (h for leaf in leaves[host] for h in sharing[leaf])):
-            leaf = self._leaf_beside(unit[0], rail)
-            names = listed(unit, 4)
+        for group in components(members, lambda host: (h for leaf in leaves[host] for h in sharing[leaf])):
+            leaf = self._leaf_beside(group[0], rail)
+            names = listed(group, 4)
             if leaf in self._hosts.with_unnamed or (
-                not leaf and (len(unit) == 1 or self._has_unnamed_leaf())
+                not leaf and (len(group) == 1 or self._has_unnamed_leaf())
             ):
-                self.doubts += [host for host in unit if host not in self.doubts]
+                self.doubts += [host for host in group if host not in self.doubts]
             elif leaf:
-                cause = f"{names} {'has' if len(unit) == 1 else 'have'} no link to {leaf}"
+                cause = f"{names} {'has' if len(group) == 1 else 'have'} no link to {leaf}"
                 if len(rail) > 1:
                     cause = f"A link from {names} to {leaf} is missing"
-                places = (*map(Place, unit), Place(leaf.device))
+                places = (*map(Place, group), Place(leaf.device))
                 yield Finding("missing", f"{cause}, on the rail of {_words(rail)}.", LINK_DOWN_FIX, places)
             else:
-                beside = sorted({own[0].device for host in unit for own in leaves[host]}, key=natural)
+                beside = sorted({own[0].device for host in group for own in leaves[host]}, key=natural)
                 cause = (
-                    f"The rail of {_words(rail)} is absent from {counted(len(unit), 'host')}: {names}. "
+                    f"The rail of {_words(rail)} is absent from {counted(len(group), 'host')}: {names}. "
                     f"Their other rails are on {listed(beside, 3)}."
                 )
                 fix = "Check the power and the uplinks of that rail's leaf, then its cables to the hosts."
-                yield Finding("missing-device", cause, fix, tuple(map(Place, unit)))
+                yield Finding("missing-device", cause, fix, tuple(map(Place, group)))
 
     def _has_unnamed_leaf(self) -> bool:
         return bool(self._hosts.with_unnamed - {leaf for leaf, _ in self._on})

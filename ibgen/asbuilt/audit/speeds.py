@@ -5,7 +5,7 @@ from collections.abc import Hashable, Iterator, Sequence
 
 from ibgen.asbuilt.audit.hosts import Hosts
 from ibgen.asbuilt.findings import Finding
-from ibgen.asbuilt.layout import SeenBox, SeenLayout, seen_place
+from ibgen.asbuilt.layout import SeenBox, SeenLayout, seen_places
 from ibgen.asbuilt.rates import Rate
 from ibgen.asbuilt.survey import SeenEnd, SeenLink, Survey, Unit
 from ibgen.model.grouping import grouped
@@ -96,8 +96,9 @@ def _slower_by_design(slower: Sequence[SeenLink], alike: Sequence[SeenLink], sur
     for links in grouped((link.rate, link) for link in slower).values():
         own = Counter(link.a.unit.device for link in links)
         whole = [link for link in links if own[link.a.unit.device] == ports[link.a.unit.device]]
-        if len({link.a.unit.device for link in whole}) >= ONE_CAUSE and 10 * len(whole) >= len(alike):
-            meant.update(whole if len({link.b.unit for link in whole}) > 1 else ())
+        hosts, switches = {link.a.unit.device for link in whole}, {link.b.unit for link in whole}
+        if len(hosts) >= ONE_CAUSE and len(switches) > 1 and 10 * len(whole) >= len(alike):
+            meant.update(whole)
     return meant
 
 
@@ -116,7 +117,7 @@ def _is_half_port(end: SeenEnd, survey: Survey) -> bool:
 
 def _by_cause(links: Sequence[SeenLink]) -> Iterator[tuple[Unit, list[SeenLink]]]:
     """Links of one rate, each with the device that most of them share."""
-    at = Counter((end.unit, link.rate) for link in links for end in link[:2])
+    at = Counter((end.unit, link.rate) for link in links for end in link.ends)
     causes = grouped(
         ((max((link.b.unit, link.a.unit), key=lambda unit: at[unit, link.rate]), link.rate), link)
         for link in links
@@ -131,14 +132,14 @@ def _by_cause(links: Sequence[SeenLink]) -> Iterator[tuple[Unit, list[SeenLink]]
 def _subject(unit: Unit, links: Sequence[SeenLink]) -> str:
     if len(links) == 1:
         return f"The link from {links[0].a} to {links[0].b} runs at {links[0].rate}"
-    ports = sorted(end.port for link in links for end in link[:2] if end.unit is unit)
+    ports = sorted(end.port for link in links for end in link.ends if end.unit is unit)
     return f"{len(links)} links of {unit} (ports {listed(ports)}) run at {links[0].rate}"
 
 
 def _degraded(slow: Sequence[SeenLink], normal: Rate, count: int) -> Iterator[Finding]:
     for unit, links in _by_cause(slow):
         peers = counted(count, "link of the kind runs", "links of the kind run")
-        places = tuple(seen_place(end) for link in links for end in link[:2])
+        places = seen_places(links)
         yield Finding("degraded", f"{_subject(unit, links)}, while {peers} at {normal}.", _fix(links), places)
 
 
@@ -154,7 +155,7 @@ def _could_be_faster(survey: Survey) -> Iterator[Finding]:
                 names = listed((unit for unit, _ in switches), 4)
                 parts = [(f"{len(every):,} links, on {names}, run at {rate}", every)]
             for subject, links in parts:
-                places = tuple(seen_place(end) for link in links for end in link[:2])
+                places = seen_places(links)
                 cause = f"{subject}, though iblinkinfo says that both ends could run at {better}."
                 fix = f"{_fix(links)} A cable of an older generation holds a link back too."
                 yield Finding("degraded", cause, fix, places)

@@ -40,7 +40,7 @@ class Tree:
         served = grouped((SeenBox.of(link.b.unit), hosts.kind(link.a.unit)) for link in layout.host_links)
         #: A leaf's chip, and the kind of most of its hosts.
         self._kinds: Mapping[SeenBox, tuple[Hashable, str | None]] = {
-            box: (box.unit and model_of(box.unit), _most(served[box]) if box in served else None)
+            box: (model_of(box.unit) if box.unit else None, _most(served[box]) if box in served else None)
             for box in self._uplinks.get(LEAF, ())
         }
 

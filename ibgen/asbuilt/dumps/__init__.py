@@ -44,7 +44,8 @@ def read_dump(text: str, name: str, partial: bool = False) -> tuple[list[Capture
     notes = []
     for capture in captures:
         if cut := _cut(capture, text):
-            where, message = Where(name, cut[0]), f"the dump is cut off: {cut[1]}"
+            cut_line, sign = cut
+            where, message = Where(name, cut_line), f"the dump is cut off: {sign}"
             if not partial or not capture.nodes:
                 raise refusal(where, message, "Save it again. `--partial` reads the part that is there.")
             notes.append(f"{where}: {message}. What it lacks will look missing.")

@@ -40,6 +40,10 @@ class SeenWire(NamedTuple):
     rate: Rate
     where: Where
 
+    @property
+    def ends(self) -> tuple[tuple[Node, int], tuple[Node, int]]:
+        return (self.a, self.a_port), (self.b, self.b_port)
+
 
 @dataclass
 class Capture:
@@ -62,7 +66,7 @@ class Capture:
     def unconfigured(self) -> bool:
         """Links are cabled, but no subnet manager has configured any."""
         waiting = {end for end, state in self.inactive.items() if state != DOWN}
-        ends = (((wire.a, wire.a_port), (wire.b, wire.b_port)) for wire in self.wires)
+        ends = (wire.ends for wire in self.wires)
         return bool(waiting) and all(a in self.inactive or b in self.inactive for a, b in ends)
 
     def node(self, guid: int, is_switch: bool, line: int, description: str, by_port: bool = False) -> Node:

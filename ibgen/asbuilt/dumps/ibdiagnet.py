@@ -39,10 +39,18 @@ _INACTIVE = {
 }
 _LANES = {1: 1, 2: 4, 4: 8, 8: 12, 16: 2}
 #: The first byte is the base speed, the second the extended one, and the third Mellanox's FDR10.
-_SPEED_BITS = (
-    *((1 << 25, "XDR"), (1 << 24, "XDR"), (0x1000, "XDR"), (0x800, "NDR"), (0x400, "HDR"), (0x200, "EDR")),
-    *((0x100, "FDR"), (0x10000, "FDR10"), (4, "QDR"), (2, "DDR"), (1, "SDR")),
-)
+#: Any of three bits marks XDR. The fastest comes first.
+_SPEED_BITS = {
+    0x3001000: "XDR",
+    0x800: "NDR",
+    0x400: "HDR",
+    0x200: "EDR",
+    0x100: "FDR",
+    0x10000: "FDR10",
+    0x4: "QDR",
+    0x2: "DDR",
+    0x1: "SDR",
+}
 
 
 def read_lst(text: str, name: str) -> Capture:
@@ -88,9 +96,10 @@ def read_db_csv(text: str, name: str) -> Capture:
     up = []
     for _, (guid, port, port_guid, width, speed, state) in rows["PORTS"]:
         if (owner := capture.nodes.get((_number(guid), False))) and 0 < _number(port) < 256:
-            generation = next((generation for bit, generation in _SPEED_BITS if _number(speed) & bit), "")
+            generation = next((name for bits, name in _SPEED_BITS.items() if _number(speed) & bits), "")
             rates[owner, _number(port)] = Rate(_LANES.get(_number(width), 0), generation)
-            up.extend([(owner, _number(port))] if _number(state) > 1 else [])
+            if _number(state) > 1:
+                up.append((owner, _number(port)))
             if state in _INACTIVE:
                 capture.inactive[owner, _number(port)] = _INACTIVE[state]
             if not owner.is_switch and _number(port_guid):

@@ -23,17 +23,22 @@ _STARTS_LINE = re.compile(r"0x[0-9a-f]|[0-9]+\s+[0-9]+\[|Switch:|CA:")
 LINES = re.compile(r"\][ \t]*==\(")
 
 
+class _End(NamedTuple):
+    lid: int
+    port: int
+    description: str
+
+
 class _Line(NamedTuple):
     number: int
     guid: int
     #: None in the `-l` form, which does not say.
     is_switch: bool | None
-    #: LID, port and description.
-    near: tuple[int, int, str]
+    near: _End
     up: bool
     rate: Rate
     far_guid: int
-    far: tuple[int, int, str] | None
+    far: _End | None
     #: Empty for an active port.
     inactive: str
     could_be: Rate
@@ -45,17 +50,20 @@ def read_links(text: str, name: str) -> Capture:
     switches = _switches(lines)
     nodes = []
     for line in lines:
-        node = capture.port(line.guid, line.guid in switches, line.number, line.near[2], line.near[1])
+        node = capture.port(
+            line.guid, line.guid in switches, line.number, line.near.description, line.near.port
+        )
         node.listed = True
         nodes.append(node)
     peers = _Peers(capture, lines, nodes)
     for node, line in zip(nodes, lines, strict=True):
         if line.up and line.inactive:
-            capture.inactive[node, line.near[1]] = line.inactive
+            capture.inactive[node, line.near.port] = line.inactive
         if line.could_be.gbps > line.rate.gbps:
-            capture.could_be[node, line.near[1]] = line.could_be
+            capture.could_be[node, line.near.port] = line.could_be
         if line.far is None:
-            capture.blind.extend([(node, line.near[1])] if line.up else [])
+            if line.up:
+                capture.blind.append((node, line.near.port))
             continue
         _, port, description = line.far
         if line.far_guid:
@@ -63,7 +71,7 @@ def read_links(text: str, name: str) -> Capture:
             peer = capture.port(line.far_guid, line.far_guid in switches, line.number, description, port)
         else:
             peer = peers.find(line, line.far)
-        capture.join(node, line.near[1], peer, port, line.rate, line.number)
+        capture.join(node, line.near.port, peer, port, line.rate, line.number)
     return capture
 
 
@@ -74,7 +82,7 @@ def _lines(capture: Capture, text: str) -> list[_Line]:
         near, arrow, rest = line.partition("==(")
         if not arrow and (match := _HEADER.fullmatch(line)):
             header = match
-        elif read := arrow and _line(number, header, near.strip(), rest):
+        elif arrow and (read := _line(number, header, near.strip(), rest)):
             lines.append(read)
         elif arrow or _STARTS_LINE.match(line):
             capture.odd_lines.append(number)
@@ -101,11 +109,11 @@ def _line(number: int, header: re.Match[str] | None, near_text: str, rest: str) 
         number,
         int(guid, 16),
         is_switch,
-        (int(near[3]), int(near[4]), description.strip()),
+        _End(int(near[3]), int(near[4]), description.strip()),
         "LinkUp" in state,
         rate,
         int(far[1], 16) if far and far[1] else 0,
-        (int(far[2]), int(far[3]), far[4].strip()) if far else None,
+        _End(int(far[2]), int(far[3]), far[4].strip()) if far else None,
         next((name for name in (DOWN, INITIALIZE, ARMED) if name[:4] in state.partition("/")[0]), ""),
         _could_be(rate, far_text.rpartition('"')[2]),
     )
@@ -125,12 +133,13 @@ def _switches(lines: list[_Line]) -> set[int]:
     first_port: dict[int, int] = {}
     for line in lines:
         if line.is_switch is not None:
-            found.update([line.guid] if line.is_switch else [])
+            if line.is_switch:
+                found.add(line.guid)
             continue
         for guid, end in ((line.guid, line.near), (line.far_guid, line.far)):
             if guid and end and guid not in found:
-                several = first_port.setdefault(guid, end[1]) != end[1] and line.rate.lanes > 1
-                if several or end[1] > 4 or sounds_like_switch(end[2]):
+                several = first_port.setdefault(guid, end.port) != end.port and line.rate.lanes > 1
+                if several or end.port > 4 or sounds_like_switch(end.description):
                     found.add(guid)
     return found
 
@@ -145,10 +154,10 @@ class _Peers:
         for node, line in zip(nodes, lines, strict=True):
             self._by_link[line.near, line.far].add(node)
             if node.is_switch:
-                self._by_node[line.near[0], line.near[2]].add(node)
+                self._by_node[line.near.lid, line.near.description].add(node)
         self._lists_adapters = any(not node.is_switch for node in nodes)
 
-    def find(self, line: _Line, far: tuple[int, int, str]) -> Node:
+    def find(self, line: _Line, far: _End) -> Node:
         lid, port, description = far
         where = Where(self._capture.name, line.number)
         found = self._by_link.get((far, line.near)) or self._by_node.get((lid, description), set())
@@ -163,7 +172,7 @@ class _Peers:
             return next(iter(found))
         is_switch = port > 4 or sounds_like_switch(description)
         # With `--switches-only`, adapters are not missed when they have no block.
-        unlisted = Node(0, is_switch, where, description=description, listed=not is_switch)
-        unlisted.listed &= not self._lists_adapters
-        key = (lid, description, 0) if is_switch else (line.guid, line.near[1], 0)
+        is_excused = not is_switch and not self._lists_adapters
+        unlisted = Node(0, is_switch, where, description=description, listed=is_excused)
+        key = (lid, description, 0) if is_switch else (line.guid, line.near.port, 0)
         return self._capture.nodes.setdefault(key, unlisted)

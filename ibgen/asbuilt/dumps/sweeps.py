@@ -14,12 +14,14 @@ def refuse_different_times(captures: Sequence[Capture]) -> None:
         if wire := next(_not_in_every_run(capture), None):
             message = "the file holds several sweeps of one fabric, and not all of them show this link"
             raise refusal(wire.where, message, hint)
-    for other in captures if len(captures) > 1 else ():
+    if len(captures) == 1:
+        return
+    for other in captures:
         listed = {node.guid for node in other.nodes.values() if node.is_switch and node.listed}
-        ends = [*other.blind, *(end for x in other.wires for end in ((x.a, x.a_port), (x.b, x.b_port)))]
+        ends = [*other.blind, *(end for wire in other.wires for end in wire.ends)]
         up = {(node.guid, port) for node, port in ends if node.is_switch}
         for wire in (wire for capture in captures if capture is not other for wire in _cables(capture)):
-            for node, port in ((wire.a, wire.a_port), (wire.b, wire.b_port)):
+            for node, port in wire.ends:
                 if node.is_switch and node.guid in listed and (node.guid, port) not in up:
                     message = f"this link is down in {other.name}, so the dumps are from different times"
                     raise refusal(wire.where, message, hint)

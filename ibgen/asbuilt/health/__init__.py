@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import TypeVar
 
 from ibgen.asbuilt.audit import Audit
-from ibgen.asbuilt.findings import Finding
+from ibgen.asbuilt.findings import Finding, assumed_places_note
 from ibgen.asbuilt.health import remarks
 from ibgen.asbuilt.health.advice import finding_of, worst
 from ibgen.asbuilt.health.causes import causes_of
@@ -126,8 +126,9 @@ def health_of(result: Verdict | Audit, counters: Counters) -> Health:
     ]
     files = [(file.name, file.form) for file in counters.files]
     files += [(file.name, f"earlier {file.form}") for file in counters.earlier]
-    kept = tuple(finding for finding in findings if _in_scope(finding, scope))
-    notes += remarks.assumed_places(kept, wiring)
+    kept = tuple(finding for finding in findings if scope.covers(finding))
+    if wiring.plan:
+        notes += assumed_places_note(wiring.plan, kept)
     return Health(tuple(files), tuple(notes), kept, len(wiring.connections), len(checked), wiring, modules)
 
 
@@ -172,8 +173,3 @@ def _unhealthy(judge: CounterJudge, wiring: Connections) -> Iterator[Finding]:
     causes.sort(key=lambda cause: cause.links[0].ends)
     causes.sort(key=lambda cause: -max(worst(judge.symptoms[link]).excess for link in cause.links))
     return (finding_of(cause, judge.symptoms, wiring) for cause in causes)
-
-
-def _in_scope(finding: Finding, scope: Scope) -> bool:
-    in_racks = not scope.racks or any(place.rack in scope.racks for place in finding.places)
-    return in_racks and (not scope.fabrics or not finding.fabric or finding.fabric in scope.fabrics)

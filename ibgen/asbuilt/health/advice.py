@@ -25,8 +25,12 @@ def finding_of(
     planned = [each for link in links for each in _planned(link, wiring)]
     if cause.parts:
         shared, fix, stands = _shared(cause, wiring, planned)
-        share = f"{len(links)} of the {cause.carried}" if cause.carried > len(links) else f"All {len(links)}"
-        share = "Both" if cause.carried == 2 else share
+        if cause.carried == 2:
+            share = "Both"
+        elif cause.carried > len(links):
+            share = f"{len(links)} of the {cause.carried}"
+        else:
+            share = f"All {len(links)}"
         text = (
             f"{share} links {shared} are unhealthy{_cable_list(cause.parts[0], planned)}. "
             f"The worst is {_route(first, wiring)}. {_measured(own, wiring)}"
@@ -62,10 +66,11 @@ def _planned(link: Connection, wiring: Connections) -> list[Link]:
 def _route(link: Connection, wiring: Connections) -> str:
     places = [wiring.place(end) for end in link.ends]
     route = f"from {places[0]} to {places[1]}" if len(places) > 1 else f"at {places[0]}"
-    cables = link.planned.cables if link.planned else ()
-    if len(cables) == 1:
-        return f"cable {cables[0]} {route}"
-    return f"the link {route}" + (f" over cables {listed(cables)}" if cables else "")
+    if not link.planned or not link.planned.cables:
+        return f"the link {route}"
+    if len(link.planned.cables) == 1:
+        return f"cable {link.planned.cables[0]} {route}"
+    return f"the link {route} over cables {listed(link.planned.cables)}"
 
 
 def _cable_list(part: Suspect, planned: Sequence[Link]) -> str:
@@ -152,7 +157,7 @@ def _shared_cable(
     names = listed(cable.id for cable in cables)
     plugs = [end for c in cables for end in ([c.head] if c.head else [c.legs[0].a, c.legs[0].b])]
     stands = [Place(end.device, end.port, end.rack, end.u, slot_of(wiring.plan, end.device)) for end in plugs]
-    noun = "trunk" if parts[0].kind == "trunk" else "splitter" if cables[0].head else "cable"
+    noun = "splitter" if parts[0].kind == "cable" and cables[0].head else parts[0].kind
     is_fiber = any(link.a.module or link.b.module for link in planned)
     action = "Clean and reseat" if is_fiber else "Reseat"
     fix = f"{action} the {noun} at {listed(stands)}. {_AGAIN} swap it"

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from ibgen.asbuilt.health.forms.ibdiagnet import port_rows
 from ibgen.asbuilt.health.readings import CounterFile, count_of
+from ibgen.model.grouping import grouped
 
 _GUID = "[0-9a-fA-F]{1,16}"
 #: Each gives a LID, and a switch's GUID or an adapter's port GUID.
@@ -22,12 +23,8 @@ _LAST_LID = 0xBFFF
 
 def guids_by_lid(dumps: Iterable[tuple[str, str]]) -> dict[int, set[int]]:
     """From each dump's name and text. Every subnet numbers its ports anew, so a LID may have several."""
-    found: dict[int, set[int]] = {}
-    for name, text in dumps:
-        for lid, guid in _pairs(name, text):
-            if 0 < lid <= _LAST_LID:
-                found.setdefault(lid, set()).add(guid)
-    return found
+    found = grouped(pair for name, text in dumps for pair in _pairs(name, text))
+    return {lid: set(guids) for lid, guids in found.items() if 0 < lid <= _LAST_LID}
 
 
 def _pairs(name: str, text: str) -> Iterator[tuple[int, int]]:

@@ -31,10 +31,8 @@ DEFAULTS: Mapping[str, float] = {
     EFFECTIVE_BER: 1e-12,
     LIGHT_MARGIN: 3,
 }
-_NAMES = [
-    *(name + suffix for name in (*ERRORS, LONE_DROPS, *TRAFFIC) for suffix in ("", ".rise", ".hourly")),
-    *(SYMBOL_BER, EFFECTIVE_BER, LIGHT_MARGIN),
-]
+_NAMES = [name + suffix for name in (*ERRORS, LONE_DROPS, *TRAFFIC) for suffix in ("", ".rise", ".hourly")]
+_NAMES += [SYMBOL_BER, EFFECTIVE_BER, LIGHT_MARGIN]
 
 
 @dataclass(frozen=True, slots=True)

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from ibgen.asbuilt.findings import Finding
 from ibgen.asbuilt.health.readings import CounterFile, Reading
 from ibgen.asbuilt.health.symptoms import CounterJudge
 from ibgen.asbuilt.health.ties import Tied
@@ -71,9 +70,3 @@ def no_faults(judge: CounterJudge, restarted: Sequence[str], wiring: Connections
         )
     if unknown := judge.gaps["unknown"]:
         yield f"The earlier files lack {counted(unknown, 'counter')}; there the total was judged."
-
-
-def assumed_places(findings: Sequence[Finding], wiring: Connections) -> Iterator[str]:
-    racks = {place.rack for finding in findings for place in finding.places if place.rack}
-    if wiring.plan and any(wiring.plan.racks[rack].assumed for rack in racks):
-        yield "Where the inventory names no rack or unit, findings give the ones that ibgen assumed."

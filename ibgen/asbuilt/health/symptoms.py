@@ -82,7 +82,8 @@ class CounterJudge:
         earlier = self.baseline.readings.get(tied) if self.baseline else None
         symbols_rose = not self.baseline
         for count in self._counts(tied.end, reading, earlier):
-            symbols_rose |= count.counter == SYMBOL_ERRORS
+            if count.counter == SYMBOL_ERRORS:
+                symbols_rose = True
             # The rate is the same count over the time that it took, so it is the better judge of a total.
             if count.counter != SYMBOL_ERRORS or count.is_rise or count.saturated or not reading.symbol_ber:
                 self._count(count, link)
@@ -90,15 +91,16 @@ class CounterJudge:
             self._error_rate(tied.end, reading, link)
 
     def _counts(self, end: PortName, reading: Reading, earlier: Reading | None) -> Iterator[Count]:
-        for counter, value in (reading.rises or {}).items():
-            yield Count(end, counter, value, True, 0)
+        if reading.rises:
+            for counter, value in reading.rises.items():
+                yield Count(end, counter, value, is_rise=True, hours=0)
         for counter, value in reading.counts.items():
             saturated = is_saturated(counter, value)
             if not self.baseline:
-                yield Count(end, counter, value, False, 0, saturated)
+                yield Count(end, counter, value, is_rise=False, hours=0, saturated=saturated)
             elif counter not in self.baseline.swept and not (earlier and counter in earlier.known):
                 self.gaps["unknown"] += 1
-                yield Count(end, counter, value, False, 0, saturated)
+                yield Count(end, counter, value, is_rise=False, hours=0, saturated=saturated)
             else:
                 before = earlier.counts.get(counter, 0) if earlier else 0
                 hours = self.baseline.hours
@@ -106,9 +108,9 @@ class CounterJudge:
                     hours = (reading.time_s - earlier.time_s) / 3600
                 if value < before:
                     self.gaps["fell"] += 1
-                    yield Count(end, counter, value, True, hours, saturated)
+                    yield Count(end, counter, value, is_rise=True, hours=hours, saturated=saturated)
                 elif value > before or saturated:
-                    yield Count(end, counter, value - before, True, hours, saturated)
+                    yield Count(end, counter, value - before, is_rise=True, hours=hours, saturated=saturated)
 
     def _count(self, count: Count, link: Connection) -> None:
         limit = self.limits.of_count(count.counter, count.is_rise, count.hours)
@@ -131,7 +133,8 @@ class CounterJudge:
         limit = self.limits.of_count(name, count.is_rise, count.hours)
         if count.value - excused > limit:
             text = f"{count}{' or more' if count.saturated else ''}"
-            text += f" (limit {limit:,.0f}{f', beyond {excused:,} from restarts' if excused else ''})"
+            beyond = f", beyond {excused:,} from restarts" if excused else ""
+            text += f" (limit {limit:,.0f}{beyond})"
             self.add(link, Symptom(count.end, sign, text, (count.value - excused) / max(limit, 1)))
         elif count.value > excused and (link not in self.slight or count.value > self.slight[link].value):
             self.slight[link] = count

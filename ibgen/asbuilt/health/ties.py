@@ -35,10 +35,15 @@ class Ties:
         """`host` and `port` are what the user says of mlxlink output that names neither."""
         self._wiring, self._dumps, self._host, self._port = wiring, dumps, host, port
         #: A switch's name, and its plane, by node GUID.
-        self._switches = {guid: (key[0], key[2]) for guid, key in wiring.owners.items() if not key[1]}
+        self._switches: dict[int, tuple[str, int]] = {}
+        self._by_port_guid: dict[int, PortName] = {}
+        for guid, (device, label, plane) in wiring.owners.items():
+            if label:
+                self._by_port_guid[guid] = PortName(device, label)
+            else:
+                self._switches[guid] = device, plane
         for unit, name in wiring.switch_names.items():
             self._switches.update({guid: (name, plane) for plane, guid in unit.planes.items()})
-        self._by_port_guid = {guid: PortName(key[0], key[1]) for guid, key in wiring.owners.items() if key[1]}
         self._by_node_guid: dict[tuple[int, int], PortName] = {}
         self._planar = {name for name, plane in self._switches.values() if plane}
         #: The switches that give each plane of a port a number of its own.
@@ -140,7 +145,7 @@ class Ties:
 
     @cached_property
     def _lids(self) -> Mapping[int, set[int]]:
-        return guids_by_lid((dump.name, dump.text()) for dump in self._dumps)
+        return guids_by_lid((dump.name, dump.text) for dump in self._dumps)
 
     def _commanded(self, command: Command, where: Where, is_alone: bool) -> PortName:
         if self._port and is_alone:
@@ -222,11 +227,13 @@ class Ties:
     def _adapters(self) -> Mapping[tuple[str, str], dict[str, PortName]]:
         """A host's ports by each name of their adapter, and by number. What the dump shows wins."""
         found: dict[tuple[str, str], dict[str, PortName]] = {}
-        for host in self._wiring.plan.hosts.values() if self._wiring.plan else []:
-            for port in host.model.all_ports:
-                for word in filter(None, (port.label, port.hca, port.netdev, port.pci.removeprefix("0000:"))):
-                    ends = found.setdefault((host.name, word.lower()), {})
-                    ends[str(port.ib_port)] = PortName(host.name, port.label)
+        if plan := self._wiring.plan:
+            for host in plan.hosts.values():
+                for port in host.model.all_ports:
+                    words = (port.label, port.hca, port.netdev, port.pci.removeprefix("0000:"))
+                    for word in filter(None, words):
+                        ends = found.setdefault((host.name, word.lower()), {})
+                        ends[str(port.ib_port)] = PortName(host.name, port.label)
         for (unit, number), end in self._wiring.adapter_ends.items():
             if unit.part:
                 found.setdefault((end.device, unit.part.lower()), {})[str(number)] = end

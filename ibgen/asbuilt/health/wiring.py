@@ -12,7 +12,7 @@ from ibgen.asbuilt.rates import Rate, planned_rate
 from ibgen.asbuilt.survey import SeenEnd, Survey, Unit
 from ibgen.asbuilt.verify.expected import Expected, GuidTable
 from ibgen.catalog.loader import load_catalog
-from ibgen.model.grouping import components
+from ibgen.model.grouping import components, grouped
 from ibgen.model.hardware import SwitchModel
 from ibgen.model.plan import Plan
 from ibgen.model.subnet import guid_text
@@ -37,7 +37,9 @@ class Connections:
         #: The planned device, port and plane of each GUID.
         self.owners = {guid: key for key, guid in (guids or {}).items()}
         self.switch_names = self._switch_names()
-        self.switches = {*self.switch_names.values(), *(plan.switches if plan else ())}
+        self.switches = set(self.switch_names.values())
+        if plan:
+            self.switches.update(plan.switches)
         self.at: dict[PortName, Connection] = {}
         self.connections: list[Connection] = []
         #: The end that each linked port of a seen adapter is.
@@ -95,11 +97,7 @@ class Connections:
 
     @cached_property
     def of_device(self) -> Mapping[str, list[Connection]]:
-        found: dict[str, list[Connection]] = {}
-        for connection in self.connections:
-            for end in connection.ends:
-                found.setdefault(end.device, []).append(connection)
-        return found
+        return grouped((end.device, link) for link in self.connections for end in link.ends)
 
     @cached_property
     def subnets(self) -> list[set[Connection]]:
@@ -119,7 +117,8 @@ class Connections:
     def _switch_names(self) -> dict[Unit, str]:
         """A switch that is not identified must not pass for a namesake."""
         taken = Counter(unit.device for unit in self.survey.switches)
-        taken.update(self.plan.devices.keys() if self.plan else ())
+        if self.plan:
+            taken.update(self.plan.devices.keys())
         names = {}
         for unit in self.survey.switches:
             known = [self.owners[guid][0] for guid in unit.planes.values() if guid in self.owners]
@@ -153,7 +152,8 @@ class Connections:
             # Errors belong to the cable, so this is the planned adapter unless it names another host.
             end = far.name
         else:
-            end = PortName(*seen_place(seen)[:2])
+            place = seen_place(seen)
+            end = PortName(place.device, place.port)
         if end in self.at:
             end = PortName(end.device, f"{end.label} ({guid_text(unit.guid)})")
         self.adapter_ends[seen] = end

@@ -5,23 +5,17 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from ibgen.asbuilt.findings import Finding, in_work_order
+from ibgen.asbuilt.findings import Finding, assumed_places_note, in_work_order
 from ibgen.asbuilt.hostfiles import HostReport
 from ibgen.asbuilt.survey import Survey
 from ibgen.asbuilt.verify import devices, records, wiring
 from ibgen.asbuilt.verify.adapters import identify_by_guid_and_name, identify_by_position
 from ibgen.asbuilt.verify.comparison import Comparison
-from ibgen.asbuilt.verify.expected import Expected, GuidTable, name_of
+from ibgen.asbuilt.verify.expected import Expected, GuidTable
 from ibgen.asbuilt.verify.guids import Deployed, recorded_guids
-from ibgen.asbuilt.verify.hosts import (
-    adapter_names,
-    cabled_ports,
-    check_host,
-    file_notes,
-    moved_names,
-    owners,
-)
+from ibgen.asbuilt.verify.hosts import check_host, moved_names
 from ibgen.asbuilt.verify.identity import Identity, identify_switches
+from ibgen.asbuilt.verify.reports import cabled_ports, file_notes, owners, reported_host
 from ibgen.diagnostics import refusal
 from ibgen.model.grouping import grouped
 from ibgen.model.plan import Plan
@@ -35,6 +29,10 @@ class Scope:
 
     racks: frozenset[str] = frozenset()
     fabrics: frozenset[str] = frozenset()
+
+    def covers(self, finding: Finding) -> bool:
+        in_racks = not self.racks or any(place.rack in self.racks for place in finding.places)
+        return in_racks and (not self.fabrics or not finding.fabric or finding.fabric in self.fabrics)
 
 
 class Progress(NamedTuple):
@@ -83,6 +81,7 @@ def verify(
         expected, reports, host, {guid: device for (device, port, _), guid in recorded.items() if port}
     )
     told = _told_guids(expected, hosts)
+    # Plane -1 keeps a port's GUID from ibstat beside the one on record, so that either identifies it.
     identity = _identify(
         expected, survey, {**recorded, **{(d, p, -1): guid for (d, p, _), guid in told.items()}}
     )
@@ -92,7 +91,8 @@ def verify(
     learned = {**told, **records.learned_guids(identity, trust_position)}
     deployed = Deployed(plan)
     findings += [*records.replaced(expected, recorded, learned, deployed), *records.renamed(identity)]
-    findings += [] if trust_position else records.presumed(identity, recorded, deployed)
+    if not trust_position:
+        findings += records.presumed(identity, recorded, deployed)
     explained = {cable for finding in findings if finding.severity == "error" for cable in finding.cables}
     dead = [link for link in plan.links if link.fabric in fabrics and not link.in_service]
     explained.update(cable for link in dead for cable in link.cables)
@@ -105,21 +105,7 @@ def verify(
         or not finding.cables
         or not explained.issuperset(finding.cables)
     ]
-    notes += host_notes
-    if state.held_back:
-        notes.append(
-            f"iblinkinfo says that {counted(len(state.held_back), 'link')} could run faster than planned, "
-            f"through {wiring.cable_words(state.held_back)}."
-        )
-    if findings and any(plan.racks[p.rack].assumed for f in findings for p in f.places if p.rack):
-        notes.append("Where the inventory names no rack or unit, findings give the ones that ibgen assumed.")
-    if dead:
-        ports = listed((str(link.dead_at[0]) for link in dead), 4)
-        notes.append(f"Out of service, and not checked: {counted(len(dead), 'link')}, at {ports}.")
-    if state.early:
-        notes.append(
-            f"{counted(state.early, 'link')} of later phases or absent nodes are up and not checked."
-        )
+    notes += [*host_notes, *_remarks(state, findings, dead)]
     links = [link for link in state.links if _link_in_scope(plan, link, scope)]
     by_fabric = _progress(state, [(link.fabric, link) for link in links])
     by_rack = _progress(
@@ -127,7 +113,7 @@ def verify(
     )
     total = Progress(sum(p.good for p in by_fabric.values()), len(links))
     cables = {cable for link in links for cable in link.cables}
-    kept = in_work_order(finding for finding in findings if _in_scope(plan, finding, scope, cables))
+    kept = in_work_order(f for f in findings if scope.covers(f) or not cables.isdisjoint(f.cables))
     checked = tuple(_checked(survey, links, hosts))
     if survey.files and not checked and not kept:
         raise refusal(
@@ -135,21 +121,34 @@ def verify(
             "nothing was checked: the files show no fabric that has a link in the chosen racks",
             "Give a dump of the fabric that these racks are on, or other racks.",
         )
-    good = frozenset(link.a.name for link in links) & state.good
     return Verdict(
-        plan,
-        survey,
-        tuple(hosts),
-        scope,
-        tuple(notes),
-        kept,
-        total,
-        by_fabric,
-        by_rack,
-        learned,
-        checked,
-        good,
+        plan=plan,
+        survey=survey,
+        hosts=tuple(hosts),
+        scope=scope,
+        notes=tuple(notes),
+        findings=kept,
+        total=total,
+        by_fabric=by_fabric,
+        by_rack=by_rack,
+        learned=learned,
+        checked=checked,
+        good=frozenset(link.a.name for link in links) & state.good,
     )
+
+
+def _remarks(state: Comparison, findings: Sequence[Finding], dead: Sequence[Link]) -> Iterator[str]:
+    if state.held_back:
+        yield (
+            f"iblinkinfo says that {counted(len(state.held_back), 'link')} could run faster than planned, "
+            f"through {wiring.cable_words(state.held_back)}."
+        )
+    yield from assumed_places_note(state.plan, findings)
+    if dead:
+        ports = listed((str(link.dead_at[0]) for link in dead), 4)
+        yield f"Out of service, and not checked: {counted(len(dead), 'link')}, at {ports}."
+    if state.early:
+        yield f"{counted(state.early, 'link')} of later phases or absent nodes are up and not checked."
 
 
 def _host_findings(
@@ -162,14 +161,14 @@ def _host_findings(
         guids |= {port: end.unit.port_guids.get(end.port, [0])[0] for end, port in identity.ports.items()}
     findings, remarks = [], []
     own_names = {}
-    for host, report in hosts:
-        names = adapter_names(identity.expected, host, report, guids)
-        own_names.update({PortName(host, label): name for label, name in names.items()})
-        host_findings, host_notes = check_host(identity.expected, host, report, names)
+    for name, report in hosts:
+        host = reported_host(identity.expected, name, report, guids)
+        own_names.update({PortName(name, label): hca for label, hca in host.hca_names.items()})
+        host_findings, host_notes = check_host(host)
         findings += host_findings
-        if host not in renamed:
-            findings += moved_names(identity.expected, host, names)
-        remarks += [(note, host) for note in host_notes]
+        if name not in renamed:
+            findings += moved_names(host)
+        remarks += [(note, name) for note in host_notes]
     # Hosts with one image share their notes.
     notes = [f"{listed(dict.fromkeys(alike), 4)}: {note}" for note, alike in grouped(remarks).items()]
     notes += dict.fromkeys(note for _, report in hosts for note in file_notes(identity.expected, report))
@@ -233,10 +232,9 @@ def _fabrics_to_check(identity: Identity, scope: Scope) -> tuple[set[str], list[
     seen |= {plan.switches[name].fabric for names in identity.candidates.values() for name in names[:1]}
     if scope.fabrics or not seen:
         return seen | set(scope.fabrics or plan.fabrics), []
-    unseen = [name for name in plan.fabrics if name not in seen]
-    return seen, [
-        f"Not checked, since no dump shows any of its switches: {listed(unseen)}."
-    ] if unseen else []
+    if unseen := [name for name in plan.fabrics if name not in seen]:
+        return seen, [f"Not checked, since no dump shows any of its switches: {listed(unseen)}."]
+    return seen, []
 
 
 def _racks(plan: Plan, link: Link) -> set[str]:
@@ -248,14 +246,7 @@ def _link_in_scope(plan: Plan, link: Link, scope: Scope) -> bool:
     return in_racks and (not scope.fabrics or link.fabric in scope.fabrics)
 
 
-def _in_scope(plan: Plan, finding: Finding, scope: Scope, cables: set[str]) -> bool:
-    if not cables.isdisjoint(finding.cables):
-        return True
-    in_racks = not scope.racks or any(place.rack in scope.racks for place in finding.places)
-    return in_racks and (not scope.fabrics or not finding.fabric or finding.fabric in scope.fabrics)
-
-
 def _progress(state: Comparison, links: Sequence[tuple[str, Link]]) -> dict[str, Progress]:
     planned = Counter(key for key, _ in links)
-    good = Counter(key for key, link in links if name_of(link.a) in state.good)
+    good = Counter(key for key, link in links if link.a.name in state.good)
     return {key: Progress(good[key], planned[key]) for key in sorted(planned, key=natural)}

@@ -9,25 +9,26 @@ from ibgen.asbuilt.verify.expected import GuidTable
 from ibgen.asbuilt.verify.identity import Identity
 from ibgen.model.grouping import grouped
 from ibgen.model.hardware import HostPort
+from ibgen.model.plan import Plan
 from ibgen.model.wiring import PortName
 from ibgen.model.words import natural
 
 #: The label that a group's hosts mean by a device name and port.
-_Customs = Mapping[tuple[str, str, int], str]
+_Meanings = Mapping[tuple[str, str, int], str]
 
 
 def identify_by_guid_and_name(identity: Identity, guids: GuidTable) -> None:
     """What can be told before any switch is known."""
     plan = identity.expected.plan
-    by_guid = {guid: (device, port) for (device, port, _), guid in guids.items() if device in plan.hosts}
+    by_guid = {guid: PortName(name, port) for (name, port, _), guid in guids.items() if name in plan.hosts}
     taken: set[PortName] = set()
     for end in _ends(identity):
         known = [by_guid[guid] for guid in end.unit.port_guids.get(end.port, ()) if guid in by_guid]
         if known and known[0] not in taken:
-            taken.add(PortName(*known[0]))
+            taken.add(known[0])
             identity.by_guid.add(end)
-            identity.ports[end], identity.hosts[end.unit] = PortName(*known[0]), known[0][0]
-    by_name = host_index(identity.expected.plan.hosts, plan.renamed)
+            identity.ports[end], identity.hosts[end.unit] = known[0], known[0].device
+    by_name = host_index(plan)
     for unit in identity.survey.adapters:
         if host := by_name.get(name_key(unit.name)) or by_name.get(short_name(unit.name)):
             identity.hosts.setdefault(unit, host)
@@ -48,56 +49,58 @@ def identify_by_position(identity: Identity) -> None:
     _release_namesakes(identity)
     hosts = _open_ends(identity)
     spots = {
-        end: spot[1] if (spot := identity.planned_at(end)) and spot[0] == host else ""
+        end: spot.label if (spot := identity.planned_at(end)) and spot.device == host else ""
         for host, ends in hosts.items()
         for end in ends
     }
-    custom = _customs(identity, hosts, spots)
-    _undo_shifts(identity, custom)
+    meanings = _usual_meanings(identity, hosts, spots)
+    _undo_shifts(identity, meanings)
     taken = set(identity.ports.values())
     for host, ends in hosts.items():
         ports = identity.expected.host_ports(host)
-        _assign(identity, host, {end: custom.get(_spelling(identity, host, end), "") for end in ends}, taken)
+        _assign(
+            identity, host, {end: meanings.get(_spelling(identity, host, end), "") for end in ends}, taken
+        )
         if not _in_plan_order(ends, spots, identity.expected.plan.hosts[host].model.compute):
             _assign(identity, host, {end: _by_name(end, ports) for end in ends}, taken)
         _assign(identity, host, {end: spots[end] for end in ends}, taken)
         _assign_last(identity, host, [end for end in ends if end not in identity.ports], taken)
-    _presume_strangers(identity, custom, taken)
+    _presume_strangers(identity, meanings, taken)
 
 
-def host_index(hosts: Mapping[str, object], renamed: Mapping[str, str]) -> dict[str, str]:
+def host_index(plan: Plan) -> dict[str, str]:
     """Planned hosts by each name that they may answer to."""
-    short = grouped((short_name(host), host) for host in hosts)
+    short = grouped((short_name(host), host) for host in plan.hosts)
     return {
-        **{name_key(old): host for host, old in renamed.items() if host in hosts},
+        **{name_key(old): host for host, old in plan.renamed.items() if host in plan.hosts},
         **{key: names[0] for key, names in short.items() if len(names) == 1},
-        **{name_key(host): host for host in hosts},
+        **{name_key(host): host for host in plan.hosts},
     }
 
 
-def _undo_shifts(identity: Identity, custom: _Customs) -> None:
+def _undo_shifts(identity: Identity, meanings: _Meanings) -> None:
     """When a host loses a card, the kernel numbers the later ones lower. Every cable is still in place."""
     hosts = grouped((identity.hosts[end.unit], end) for end in _ends(identity) if end.unit in identity.hosts)
     for host, ends in hosts.items():
         if len(ends) < len(identity.expected.plan.links_at[host]):
-            _undo_shift(identity, host, ends, custom)
+            _undo_shift(identity, host, ends, meanings)
 
 
-def _undo_shift(identity: Identity, host: str, ends: Sequence[SeenEnd], custom: _Customs) -> bool:
+def _undo_shift(identity: Identity, host: str, ends: Sequence[SeenEnd], meanings: _Meanings) -> bool:
     """Take the ends by their places, if they keep their order and only a gap before them has closed."""
     ports = identity.expected.host_ports(host)
     if all(port.hca for port in ports):
         ports = tuple(sorted(ports, key=lambda port: (natural(port.hca), port.ib_port)))
     rank = {PortName(host, port.label): index for index, port in enumerate(ports)}
     ordered = sorted(ends, key=lambda end: (natural(end.unit.part), end.port))
-    spots = {end: spot for end in ordered if (spot := identity.planned_at(end)) in rank and spot}
+    spots = {end: spot for end in ordered if (spot := identity.planned_at(end)) and spot in rank}
     along = [rank[spot] for spot in spots.values()]
     if len(spots) < len(ends) or along != sorted(along) or not all(end.unit.part for end in ends):
         return False
     if any(identity.ports.get(end, spots[end]) != spots[end] for end in identity.by_guid.intersection(ends)):
         return False
-    moved = [end for end in ordered if _name_offset(identity, end, spots[end], custom, rank)]
-    if not moved or any(_name_offset(identity, end, spots[end], custom, rank) > 0 for end in moved):
+    moved = [end for end in ordered if _name_offset(identity, end, spots[end], meanings, rank)]
+    if not moved or any(_name_offset(identity, end, spots[end], meanings, rank) > 0 for end in moved):
         return False
     links = identity.expected.link_at
     fabrics = {links[spot].fabric for spot in spots.values()}
@@ -114,11 +117,11 @@ def _undo_shift(identity: Identity, host: str, ends: Sequence[SeenEnd], custom: 
 
 
 def _name_offset(
-    identity: Identity, end: SeenEnd, spot: PortName, custom: _Customs, rank: Mapping[PortName, int]
+    identity: Identity, end: SeenEnd, spot: PortName, meanings: _Meanings, rank: Mapping[PortName, int]
 ) -> int:
     """Below 0 where an adapter's name comes before the one that belongs at its place; 0 if it is that one."""
     ports = identity.expected.host_ports(spot.device)
-    if label := custom.get(_spelling(identity, spot.device, end)) or _by_name(end, ports):
+    if label := meanings.get(_spelling(identity, spot.device, end)) or _by_name(end, ports):
         return rank.get(PortName(spot.device, label), len(rank)) - rank[spot]
     planned = next(port.hca for port in ports if port.label == spot.label)
     if naming_scheme(planned) != naming_scheme(end.unit.part):
@@ -126,27 +129,26 @@ def _name_offset(
     return -1 if natural(end.unit.part) < natural(planned) else 1
 
 
-def _presume_strangers(identity: Identity, custom: _Customs, taken: set[PortName]) -> None:
+def _presume_strangers(identity: Identity, meanings: _Meanings, taken: set[PortName]) -> None:
     """Adapters of no known host stand in for the host in whose places they hang.
 
     Their device names still tell which of its ports they are, so crossed rails show.
     """
     plan, present = identity.expected.plan, set(identity.hosts.values())
-    spots = {
-        end: spot
-        for end in _ends(identity)
-        if end not in identity.ports and end.unit not in identity.hosts
-        for spot in [identity.planned_at(end)]
-        if spot and spot not in taken and spot.device in plan.hosts
-    }
+    spots = {}
+    for end in _ends(identity):
+        if end not in identity.ports and end.unit not in identity.hosts:
+            spot = identity.planned_at(end)
+            if spot and spot not in taken and spot.device in plan.hosts:
+                spots[end] = spot
     strangers = {end: spot for end, spot in spots.items() if not end.unit.name or spot.device not in present}
     owners = {end: spot.device for end, spot in strangers.items()} | _by_own_name(identity, spots, strangers)
     for host, ends in grouped((host, end) for end, host in owners.items()).items():
         ports = identity.expected.host_ports(host)
-        labels = {end: custom.get(_spelling(identity, host, end)) or _by_name(end, ports) for end in ends}
+        labels = {end: meanings.get(_spelling(identity, host, end)) or _by_name(end, ports) for end in ends}
         if not all(PortName(host, label) in identity.expected.link_at for label in labels.values()):
             labels = {end: spots[end].label for end in ends if end in spots and spots[end].device == host}
-        if host in present or not _undo_shift(identity, host, ends, custom):
+        if host in present or not _undo_shift(identity, host, ends, meanings):
             in_place = {end: x for end, x in labels.items() if spots.get(end) == PortName(host, x)}
             _assign(identity, host, in_place, taken)
             _assign(identity, host, labels, taken)
@@ -174,9 +176,9 @@ def _release_moved_cards(identity: Identity) -> None:
     for end, (host, _) in list(identity.ports.items()):
         if end.unit.name and short_name(end.unit.name) != short_name(host):
             spot = identity.planned_at(end)
-            if spot and short_name(spot[0]) == short_name(end.unit.name):
+            if spot and short_name(spot.device) == short_name(end.unit.name):
                 del identity.ports[end]
-                identity.hosts[end.unit] = spot[0]
+                identity.hosts[end.unit] = spot.device
 
 
 def _release_namesakes(identity: Identity) -> None:
@@ -187,7 +189,7 @@ def _release_namesakes(identity: Identity) -> None:
         uses = Counter((end.unit.description, end.port) for end in ends)
         for end in ends:
             spot = identity.planned_at(end)
-            if not spot or spot[0] in present or spot[0] not in plan.hosts:
+            if not spot or spot.device in present or spot.device not in plan.hosts:
                 continue
             fabric = identity.expected.link_at[spot].fabric
             planned = sum(link.fabric == fabric for link in plan.links_at[host])
@@ -237,9 +239,9 @@ def _spelling(identity: Identity, host: str, end: SeenEnd) -> tuple[str, str, in
     return identity.expected.plan.hosts[host].group, end.unit.part.lower(), end.port
 
 
-def _customs(
+def _usual_meanings(
     identity: Identity, hosts: Mapping[str, list[SeenEnd]], spots: Mapping[SeenEnd, str]
-) -> _Customs:
+) -> _Meanings:
     """The port that a name such as `HCA-5` stands for on most hosts of a group. It has no fixed meaning."""
     plan = identity.expected.plan
     present = Counter(plan.hosts[host].group for host in set(identity.hosts.values()))
@@ -249,14 +251,14 @@ def _customs(
             if end.unit.part and spots[end]:
                 votes[_spelling(identity, host, end)][spots[end]] += 1
     schemes = {plan.hosts[host].group: identity.expected.host_ports(host) for host in hosts}
-    customs = {}
+    meanings = {}
     for (group, part, port), counts in votes.items():
         label, count = counts.most_common(1)[0]
         # A name of the plan's own scheme changes its meaning only where most of the group says so.
         rivals_plan = any(naming_scheme(planned.hca) == naming_scheme(part) for planned in schemes[group])
         if count > 1 and 2 * count > (present[group] if rivals_plan else counts.total()):
-            customs[group, part, port] = label
-    return customs
+            meanings[group, part, port] = label
+    return meanings
 
 
 def _in_plan_order(ends: Sequence[SeenEnd], spots: Mapping[SeenEnd, str], rails: Sequence[HostPort]) -> bool:

@@ -7,7 +7,6 @@ from ibgen.asbuilt.findings import Place
 from ibgen.asbuilt.layout import seen_place
 from ibgen.asbuilt.rates import Rate, planned_rate
 from ibgen.asbuilt.survey import SeenEnd, SeenLink
-from ibgen.asbuilt.verify.expected import name_of
 from ibgen.asbuilt.verify.identity import Identity
 from ibgen.model.wiring import Link, PortName
 
@@ -28,7 +27,7 @@ class Comparison:
         self.expected = identity.expected
         self.plan = identity.expected.plan
         self.links = [link for link in self.plan.links if link.fabric in fabrics and link.in_service]
-        self.missing = {name_of(link.a): link for link in self.links}
+        self.missing = {link.a.name: link for link in self.links}
         self.slow: dict[PortName, Rate] = {}
         self.extra: list[Extra] = []
         #: What each linked port of the plan's devices leads to.
@@ -51,7 +50,7 @@ class Comparison:
                 else:
                     self.slow[link.a.name], self._could_be[link.a.name] = seen.rate, rate
         #: The links that are cabled as planned and run at their rate.
-        self.good = {name_of(link.a) for link in self.links} - self.missing.keys() - self.slow.keys()
+        self.good = {link.a.name for link in self.links} - self.missing.keys() - self.slow.keys()
         self.good -= {link.a.name for seen in identity.survey.inactive if (link := self.planned(seen))}
 
     def planned(self, seen: SeenLink) -> Link | None:
@@ -66,11 +65,11 @@ class Comparison:
     def _compare(self, seen: SeenLink) -> None:
         a, b = self.identity.port(seen.a), self.identity.port(seen.b)
         self.peer.update({port: end for port, end in ((a, seen.b), (b, seen.a)) if port})
-        if a in self.expected.far and a and name_of(self.expected.far[a]) == b:
+        if a and a in self.expected.far and self.expected.far[a].name == b:
             link = self.expected.link_at[a]
-            self.missing.pop(name_of(link.a), None)
+            self.missing.pop(link.a.name, None)
             if 0 < seen.rate.gbps < planned_rate(link.speed).gbps:
-                self.slow[name_of(link.a)] = seen.rate
+                self.slow[link.a.name] = seen.rate
         elif self._is_early(a, b):
             self.early += 1
         elif not seen.internal:
@@ -82,7 +81,7 @@ class Comparison:
 
     def take(self, links: Iterable[Link]) -> list[Link]:
         """Those of the links that are missing and not yet explained. From now on they are."""
-        return [link for link in links if self.missing.pop(name_of(link.a), None)]
+        return [link for link in links if self.missing.pop(link.a.name, None)]
 
     def place(self, end: SeenEnd) -> Place:
         port = self.identity.port(end)

@@ -7,7 +7,6 @@ from ibgen.asbuilt.findings import Finding, Place
 from ibgen.asbuilt.names import director_of
 from ibgen.asbuilt.survey import Unit
 from ibgen.asbuilt.verify.comparison import Comparison
-from ibgen.asbuilt.verify.expected import name_of
 from ibgen.model.grouping import components, grouped
 from ibgen.model.wiring import Link
 from ibgen.model.words import counted, listed, natural
@@ -16,7 +15,7 @@ from ibgen.model.words import counted, listed, natural
 def unknown_switches(state: Comparison) -> Iterator[Finding]:
     """Seen switches that match no planned one. The planned ones that they may be are not called missing."""
     identity, peers = state.identity, state.identity.survey.peers
-    linked = {end.unit for extra in state.extra for end in extra.seen[:2]}
+    linked = {end.unit for extra in state.extra for end in extra.seen.ends}
     unknown = [unit for unit in identity.candidates if unit in linked]
     unseen = tuple(_unseen_switches(state))
     doubts: dict[tuple[str, ...], list[Unit]] = {}
@@ -26,10 +25,8 @@ def unknown_switches(state: Comparison) -> Iterator[Finding]:
         if options or (unseen and not near and not any(unit.name for unit in units)):
             doubts.setdefault(tuple(options) if options and len(units) == 1 else unseen, []).extend(units)
         elif not near or not all(identity.port(end) in state.expected.later for end in near):
-            cause, fix = (
-                f"The plan does not have {listed(units, 4)}.",
-                "Unplug it, or add it to the inventory.",
-            )
+            cause = f"The plan does not have {listed(units, 4)}."
+            fix = "Unplug it, or add it to the inventory."
             yield _of_switches(state, "unplanned", cause, fix, units, ())
     for names, units in doubts.items():
         state.present.update(names)
@@ -38,7 +35,7 @@ def unknown_switches(state: Comparison) -> Iterator[Finding]:
         fix = "Put the GUID from a switch's pull-out tab in the GUID sheet, or name the hosts on it."
         yield _of_switches(state, "unidentified", cause, fix, units, names)
     gone = set(unknown)
-    state.extra = [extra for extra in state.extra if gone.isdisjoint(end.unit for end in extra.seen[:2])]
+    state.extra = [extra for extra in state.extra if gone.isdisjoint(end.unit for end in extra.seen.ends)]
 
 
 def _unseen_switches(state: Comparison) -> list[str]:
@@ -54,7 +51,8 @@ def _of_switches(
     ends = (end for unit in units for end in state.identity.survey.peers[unit].values())
     near = [state.place(end) for end in ends if state.identity.port(end)]
     places = [*near[:1], *(Place(unit.device) for unit in units), *near[1:]]
-    cause += f" Cables lead there from {listed(near, 3)}." if near else ""
+    if near:
+        cause += f" Cables lead there from {listed(near, 3)}."
     links = state.take(link for name in options for link in state.plan.links_at[name])
     return replace(state.expected.finding(kind, cause, fix, places, links), affected=tuple(options))
 
@@ -65,8 +63,8 @@ def split_mode(state: Comparison) -> Iterator[Finding]:
         switch = state.plan.switches[name]
         links = state.plan.links_at[name]
         first, second = ([x for x in links if x.b.socket and x.b.socket.half == half] for half in (1, 2))
-        down = sum(name_of(link.a) in state.missing for link in second)
-        up = sum(name_of(link.a) not in state.missing for link in first)
+        down = sum(link.a.name in state.missing for link in second)
+        up = sum(link.a.name not in state.missing for link in first)
         place = state.expected.place(name)
         if unit in state.identity.other_mode and not switch.split_mode:
             cause = f"{place} is in split mode, so its IB port numbers are not those of the plan."
@@ -74,7 +72,7 @@ def split_mode(state: Comparison) -> Iterator[Finding]:
             yield state.expected.finding("split-mode", cause, fix, [place])
         elif unit in state.identity.other_mode or (down == len(second) > 1 and up > 1):
             for link in first:
-                state.slow.pop(name_of(link.a), None)
+                state.slow.pop(link.a.name, None)
             lost = state.take(second)
             cause = f"Every second leg of the splitters on {place} is down ({counted(len(lost), 'link')})"
             fix = "split the ports as its file in switches/ says. Do not pull cables."
@@ -91,12 +89,10 @@ def missing_planes(state: Comparison) -> Iterator[Finding]:
     for unit, name in state.identity.switches.items():
         planes, links = state.plan.switches[name].model.planes, state.plan.links_at[name]
         if len(unit.planes) < planes:
-            narrow = [
-                x for x in links if name_of(x.a) in state.slow and state.slow[name_of(x.a)].lanes < planes
-            ]
+            narrow = [x for x in links if x.a.name in state.slow and state.slow[x.a.name].lanes < planes]
             if len(narrow) > max(1, len(links) / 2):
                 for link in narrow:
-                    del state.slow[name_of(link.a)]
+                    del state.slow[link.a.name]
                 place = state.expected.place(name)
                 cause = (
                     f"{place} shows {len(unit.planes)} of its {planes} planes, "
@@ -112,17 +108,17 @@ def slow_devices(state: Comparison) -> Iterator[Finding]:
     slow = [(expected.link_at[key], rate) for key, rate in state.slow.items()]
     groups = grouped(((port.device, rate, x.speed), x) for x, rate in slow for port in (x.a, x.b))
     for (name, rate, speed), group in sorted(groups.items(), key=lambda item: -len(item[1])):
-        links = [link for link in group if name_of(link.a) in state.slow]
+        links = [link for link in group if link.a.name in state.slow]
         alike = sum(x.speed == speed and x.fabric == group[0].fabric for x in state.plan.links_at[name])
         if len({expected.own_cables(link) for link in links}) > 3 and 2 * len(links) > alike:
             for link in links:
-                del state.slow[name_of(link.a)]
+                del state.slow[link.a.name]
             cause = (
                 f"{len(links)} links of {expected.place(name)} run at {rate}, not {state.wanted(links[0])}."
             )
             fix = "Check its model, firmware and port speed settings, then the part number of the cables."
             ports = (p for link in links for p in (link.a, link.b) if p.device == name)
-            places = (expected.place(*name_of(port)) for port in ports)
+            places = (expected.place(*port.name) for port in ports)
             yield expected.finding("degraded", cause, fix, places, links)
 
 
@@ -139,7 +135,7 @@ def missing_devices(state: Comparison) -> Iterator[Finding]:
     for names in grouped((director_of(name) or plan.switches[name].chassis, name) for name in alone).values():
         yield _missing_switches(state, names)
     for host in dict.fromkeys(link.a.device for link in state.missing.values() if not link.a.socket):
-        links = [link for link in plan.links_at[host] if name_of(link.a) in state.missing]
+        links = [link for link in plan.links_at[host] if link.a.name in state.missing]
         if host not in state.present and len({expected.own_cables(link) for link in links}) > 1:
             cause = f"{expected.place(host)} is not seen on any of its {len(links)} links."
             fix = "Check that it is installed, powered and cabled."

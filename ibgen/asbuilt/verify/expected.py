@@ -16,10 +16,6 @@ from ibgen.outputs._racks import slot_of
 GuidTable = Mapping[tuple[str, str, int], int]
 
 
-def name_of(port: Port) -> PortName:
-    return port.name
-
-
 class Expected:
     def __init__(self, plan: Plan) -> None:
         self.plan = plan
@@ -31,7 +27,7 @@ class Expected:
         self._labels: dict[tuple[str, int], str] = {}
         for link in plan.links:
             for near, far in ((link.a, link.b), (link.b, link.a)):
-                self.link_at[name_of(near)], self.far[name_of(near)] = link, far
+                self.link_at[near.name], self.far[near.name] = link, far
                 if near.socket:
                     self.far_by_number[near.device][near.ib_port] = far
                     self._labels[near.device, near.ib_port] = near.label
@@ -44,7 +40,9 @@ class Expected:
     def neighbors(self, switch: str) -> Collection[str]:
         """The switches that this one is to join."""
         graph = plan_graphs(self.plan).get(self.plan.switches[switch].fabric)
-        return graph.links[switch].keys() if graph else ()
+        if graph is None:
+            return ()
+        return graph.links[switch].keys()
 
     @cached_property
     def hosts_on(self) -> Mapping[str, set[str]]:
@@ -65,14 +63,17 @@ class Expected:
     def place(self, device: str, label: str = "") -> Place:
         """A host's port also shows its HCA name, by which the host's own tools know it."""
         found = self.plan.devices[device]
-        ports = self.host_ports(device) if label and device in self.plan.hosts else ()
-        hca = next((port.hca for port in ports if port.label == label and port.hca not in label), "")
+        hca = ""
+        if label and device in self.plan.hosts:
+            hca = next(
+                (p.hca for p in self.host_ports(device) if p.label == label and p.hca not in label), ""
+            )
         return Place(
             device, f"{label} [{hca}]" if hca else label, found.rack, found.u, slot_of(self.plan, device)
         )
 
     def ends(self, link: Link) -> tuple[Place, Place]:
-        return self.place(*name_of(link.a)), self.place(*name_of(link.b))
+        return self.place(*link.a.name), self.place(*link.b.name)
 
     def own_cables(self, link: Link) -> tuple[str, ...]:
         """The ids of the cables that plug into the link's devices, without their legs."""
@@ -87,10 +88,10 @@ class Expected:
             return cables[:1] if link.a.device == port.device else cables[-1:]
 
         cables = plugged(self.link_at[port])
-        cage = self.far[name_of(self.far[port])].cage
-        links = (link for link in self.plan.links_at[port[0]] if plugged(link) == cables)
+        cage = self.far[self.far[port].name].cage
+        links = (link for link in self.plan.links_at[port.device] if plugged(link) == cables)
         return {
-            name_of(p) for link in links for p in (link.a, link.b) if (p.device, p.cage) == (port[0], cage)
+            p.name for link in links for p in (link.a, link.b) if (p.device, p.cage) == (port.device, cage)
         }
 
     def finding(

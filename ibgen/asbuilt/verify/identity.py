@@ -191,14 +191,18 @@ class _Matcher:
             far = planned.get(_renumbered(number, split) if other_mode else number)
             if peer.unit not in doubted and (port := identity.port(peer)):
                 most += 2
-                is_near = port.device in neighbors or port.device in hosts
-                score += 2 if far and (far.device, far.label) == port else is_near
+                if far and (far.device, far.label) == port:
+                    score += 2
+                elif port.device in neighbors or port.device in hosts:
+                    score += 1
             elif peer.unit in identity.hosts:
                 most += 1
-                score += identity.hosts[peer.unit] in hosts
+                if identity.hosts[peer.unit] in hosts:
+                    score += 1
             elif peer.unit.is_switch:
                 most += 1
-                score += bool(far and far.socket and far.ib_port == peer.port)
+                if far and far.socket and far.ib_port == peer.port:
+                    score += 1
         return score, most
 
     def _in_other_mode(self, unit: Unit, name: str) -> bool:
@@ -210,10 +214,11 @@ class _Matcher:
         planned = self._expected.far_by_number[name]
 
         def agreeing(renumber: bool) -> int:
-            return sum(
-                bool(far and bool(far.socket) == peer.unit.is_switch)
-                for number, peer in self._peers[unit].items()
-                for far in [planned.get(_renumbered(number, switch.split_mode) if renumber else number)]
-            )
+            count = 0
+            for number, peer in self._peers[unit].items():
+                far = planned.get(_renumbered(number, switch.split_mode) if renumber else number)
+                if far and bool(far.socket) == peer.unit.is_switch:
+                    count += 1
+            return count
 
-        return agreeing(True) > agreeing(False)
+        return agreeing(renumber=True) > agreeing(renumber=False)

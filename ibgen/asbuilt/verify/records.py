@@ -12,7 +12,7 @@ from ibgen.asbuilt.verify.identity import Identity
 from ibgen.model.grouping import grouped
 from ibgen.model.subnet import guid_text
 from ibgen.model.wiring import PortName
-from ibgen.model.words import counted, listed, natural
+from ibgen.model.words import counted, listed, natural, plural_of
 from ibgen.outputs.rails import compute_ports
 
 #: From this many hosts without a name, the cause is their image and not the hosts.
@@ -36,8 +36,10 @@ def learned_guids(identity: Identity, trust_position: bool) -> dict[tuple[str, s
         is_sure = end not in identity.presumed and end not in identity.shifted
         if (trust_position or is_sure) and (host, label) in identity.expected.link_at:
             # The planes of an adapter's port mostly share one GUID.
-            for plane, guid in enumerate(guids, 1) if has_planes and len(set(guids)) > 1 else [(0, guids[0])]:
-                learned[host, label, plane] = guid
+            if has_planes and len(set(guids)) > 1:
+                learned.update({(host, label, plane): guid for plane, guid in enumerate(guids, 1)})
+            else:
+                learned[host, label, 0] = guids[0]
     # A GUID that two ports report identifies neither.
     uses = Counter(learned.values())
     return {key: guid for key, guid in learned.items() if guid and uses[guid] == 1}
@@ -57,7 +59,7 @@ def replaced(
     for device, keys in grouped((key[0], key) for key in changed).items():
         places = [expected.place(device, port) for _, port, _ in keys]
         links = [expected.link_at[PortName(device, port)] for _, port, _ in keys if port]
-        what = "the adapter" if len(links) == 1 else "the adapters" if links else "the switch"
+        what = f"the {plural_of('adapter', len(links))}" if links else "the switch"
         changes = listed((f"{guid_text(learned[k])} (was {guid_text(recorded[k])})" for k in keys), 2)
         cause = f"At {listed(dict.fromkeys(places), 3)}, {what} changed: the GUID is now {changes}."
         yield expected.finding(
@@ -78,7 +80,7 @@ def presumed(identity: Identity, recorded: GuidTable, deployed: Deployed) -> Ite
     confirm = "If the labels show that the cables are right, `--trust-position` accepts them."
     named_ports = ((end.unit.name, port) for end, port in identity.ports.items() if end in identity.presumed)
     unnamed: list[list[PortName]] = []
-    for (host, name), ports in grouped(((port[0], name), port) for name, port in named_ports).items():
+    for (host, name), ports in grouped(((port.device, name), port) for name, port in named_ports).items():
         if name:
             cause = f"The host cabled as {expected.place(host)} calls itself {name}."
             yield _at_ports(
@@ -125,7 +127,7 @@ def renamed(identity: Identity) -> Iterator[Finding]:
             "renamed", cause, "Correct its host name, or the inventory.", [expected.place(host)]
         )
     changes = grouped(
-        (port[0], change)
+        (port.device, change)
         for end, port in identity.ports.items()
         if (change := _other_hca(identity, end, port))
     )
@@ -182,7 +184,7 @@ def _answers_to(unit: Unit, name: str) -> bool:
 
 def _other_hca(identity: Identity, end: SeenEnd, port: PortName) -> tuple[str, str, str] | None:
     """Label, seen name and planned name. A name of another scheme, such as `HCA-5`, says nothing."""
-    planned = next((p for p in identity.expected.host_ports(port[0]) if p.label == port[1]), None)
+    planned = next((p for p in identity.expected.host_ports(port.device) if p.label == port.label), None)
     seen = end.unit.part
     if (
         planned is None

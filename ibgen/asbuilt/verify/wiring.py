@@ -5,7 +5,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from ibgen.asbuilt.findings import INACTIVE_FIX, LOST_CARD_FIX, Finding, Place, inactive_cause
 from ibgen.asbuilt.names import director_of
 from ibgen.asbuilt.verify.comparison import Comparison, Extra
-from ibgen.asbuilt.verify.expected import name_of
 from ibgen.model.grouping import components, grouped
 from ibgen.model.names import without_leg
 from ibgen.model.wiring import Cable, Link, PortName
@@ -26,17 +25,17 @@ def misplaced(state: Comparison) -> Iterator[Finding]:
     wrong = {p: q for _, a, b in state.extra if a and b for p, q in ((a, b), (b, a))}
 
     def partners(key: PortName) -> list[PortName]:
-        ports = (wrong[port] for port in (key, name_of(state.missing[key].b)) if port in wrong)
+        ports = (wrong[port] for port in (key, state.missing[key].b.name) if port in wrong)
         links = (state.expected.link_at.get(port) for port in ports)
-        return [name_of(link.a) for link in links if link]
+        return [link.a.name for link in links if link]
 
-    touched = [key for key, link in state.missing.items() if key in wrong or name_of(link.b) in wrong]
+    touched = [key for key, link in state.missing.items() if key in wrong or link.b.name in wrong]
     chains = [[state.missing[key] for key in keys] for keys in components(touched, partners)]
     used = {port for chain in chains for link in chain for port in _ports(link) if port in wrong}
     for hosts, alike in grouped((frozenset(x.a.device for x in chain), chain) for chain in chains).items():
         if _have_traded_places(state, hosts, alike, wrong):
             yield _traded(state, sorted(hosts, key=natural), state.take(x for chain in alike for x in chain))
-    chains = [chain for chain in chains if name_of(chain[0].a) in state.missing]
+    chains = [chain for chain in chains if chain[0].a.name in state.missing]
     # A twin-port cable carries two links, so one misplaced plug makes two alike chains.
     causes = grouped(
         ((_is_swap(chain, wrong), frozenset(c for x in chain for c in state.expected.own_cables(x))), chain)
@@ -50,7 +49,7 @@ def misplaced(state: Comparison) -> Iterator[Finding]:
 
 
 def _ports(link: Link) -> tuple[PortName, PortName]:
-    return name_of(link.a), name_of(link.b)
+    return link.a.name, link.b.name
 
 
 def _is_swap(chain: Sequence[Link], wrong: _Wrong) -> bool:
@@ -80,8 +79,8 @@ def _traded(state: Comparison, hosts: Sequence[str], links: Sequence[Link]) -> F
 
 def _swapped(state: Comparison, swaps: Sequence[Sequence[Link]], wrong: _Wrong) -> Finding:
     place = state.expected.place
-    pairs = [(name_of(one.b), wrong[name_of(one.a)]) for one, _ in swaps]
-    others = [(name_of(one.a), wrong[name_of(one.b)]) for one, _ in swaps]
+    pairs = [(one.b.name, wrong[one.a.name]) for one, _ in swaps]
+    others = [(one.a.name, wrong[one.b.name]) for one, _ in swaps]
 
     def effort(ends: Sequence[tuple[PortName, PortName]]) -> tuple[bool, bool, bool]:
         a, b = place(*ends[0][0]), place(*ends[0][1])
@@ -98,7 +97,7 @@ def _swapped(state: Comparison, swaps: Sequence[Sequence[Link]], wrong: _Wrong) 
     )
     rails = f" Rails {one.rail} and {two.rail} of {one.a.device} are crossed." if on_rails else ""
     a, b = state.expected.ends(one)
-    reached = place(*wrong[name_of(one.a)])
+    reached = place(*wrong[one.a.name])
     cause = f"{capitalized(cable_words(links))} are crossed: {a} reaches {reached}, not {b}."
     at = ", and at ".join(f"{place(*p)} and {place(*q)}" for p, q in pairs)
     far = "; if the labels there are right, exchange the far ends instead"
@@ -125,14 +124,14 @@ def _miswired(state: Comparison, links: Sequence[Link], wrong: _Wrong) -> Findin
     place = state.expected.place
     moves: dict[Link, tuple[PortName, PortName, PortName]] = {}
     claimed: set[PortName] = set()
-    for side in (0, 1):
-        for link in links:
-            stays, goal = _ports(link)[side], _ports(link)[1 - side]
-            if link not in moves and stays in wrong and stays not in claimed:
-                moves[link] = stays, wrong[stays], goal
-                claimed |= {stays, wrong[stays]}
+    upward = [(link, link.a.name, link.b.name) for link in links]
+    downward = [(link, link.b.name, link.a.name) for link in links]
+    for link, stays, goal in upward + downward:
+        if link not in moves and stays in wrong and stays not in claimed:
+            moves[link] = stays, wrong[stays], goal
+            claimed |= {stays, wrong[stays]}
     steps = [
-        f"move cable {link.cables[-1 if goal == name_of(link.b) else 0]} from {place(*now)} "
+        f"move cable {link.cables[-1 if goal == link.b.name else 0]} from {place(*now)} "
         f"to {_beside(place(*goal), now)}"
         + (f", which {state.peer[goal]} holds now" if goal in state.peer and goal not in wrong else "")
         for link, (_, now, goal) in moves.items()
@@ -150,13 +149,14 @@ def _miswired(state: Comparison, links: Sequence[Link], wrong: _Wrong) -> Findin
     stays, now, goal = next(iter(moves.values()))
     cause = f"{place(*stays)} reaches {place(*now)}, not {_beside(place(*goal), now)}"
     cause += ", so it is on another rail." if kind == "wrong-rail" else "."
-    cause += f" That also displaces {counted(len(links) - 1, 'other link')}." if len(links) > 1 else ""
+    if len(links) > 1:
+        cause += f" That also displaces {counted(len(links) - 1, 'other link')}."
     return state.expected.finding(kind, cause, capitalized("; ".join(steps)) + ".", places, links)
 
 
 def _beside(place: Place, mentioned: PortName) -> str:
     """A place, without what has just been said of its device."""
-    return f"port {place.port}" if place.device == mentioned[0] else str(place)
+    return f"port {place.port}" if place.device == mentioned.device else str(place)
 
 
 def _panel_places(state: Comparison, links: Sequence[Link]) -> list[Place]:
@@ -165,8 +165,8 @@ def _panel_places(state: Comparison, links: Sequence[Link]) -> list[Place]:
 
 
 def _off_rail(state: Comparison, stays: PortName, now: PortName, goal: PortName) -> bool:
-    actual, planned = state.plan.switches.get(now[0]), state.plan.switches.get(goal[0])
-    if stays[0] not in state.plan.hosts or not actual or not planned:
+    actual, planned = state.plan.switches.get(now.device), state.plan.switches.get(goal.device)
+    if stays.device not in state.plan.hosts or not actual or not planned:
         return False
     return (
         actual.fabric == planned.fabric
@@ -185,7 +185,7 @@ def _both_ends_moved(state: Comparison) -> Iterator[Finding]:
             rest.append(extra)
             continue
         link = state.take([links.pop(0)])[0]
-        now, goal = [state.place(end) for end in extra.seen[:2]], state.expected.ends(link)
+        now, goal = [state.place(end) for end in extra.seen.ends], state.expected.ends(link)
         cause = f"A cable joins {listed(now)}, where the plan has {listed(goal)}."
         fix = f"Move both ends of {cable_words([link])} to the planned ports."
         yield state.expected.finding("miswired", cause, fix, (*now, *goal), [link])
@@ -197,7 +197,7 @@ def missing(state: Comparison) -> Iterator[Finding]:
     yield from _lost_cards(state)
     for what, groups in _shared_parts(state):
         for links in groups:
-            if all(name_of(link.a) in state.missing for link in links):
+            if all(link.a.name in state.missing for link in links):
                 yield _missing(state, state.take(links), what)
     for link in state.take(list(state.missing.values())):
         yield _missing(state, [link], "cable")
@@ -221,8 +221,9 @@ def _lost_cards(state: Comparison) -> Iterator[Finding]:
 
 def _silent_peers(state: Comparison) -> Iterator[Finding]:
     for end in state.identity.survey.blind:
-        link = state.expected.link_at.get(state.identity.port(end) or PortName("", ""))
-        if links := state.take([link] if link else []):
+        port = state.identity.port(end)
+        link = state.expected.link_at.get(port) if port else None
+        if link and (links := state.take([link])):
             cause = f"The link at {state.place(end)} is up, but its peer does not answer."
             fix = f"Restart the peer or reseat {cable_words(links)}, then save the dump again."
             places = (state.place(end), *state.expected.ends(links[0]))
@@ -275,7 +276,7 @@ def _missing(state: Comparison, links: Sequence[Link], what: str) -> Finding:
     elif panels := _panel_places(state, links):
         fix += f" The path leads through {listed(panels, max(4, len(links[0].positions)))}."
     if held := [
-        f"{port[0]} port {port[1]} leads to {state.peer[port]}"
+        f"{port.device} port {port.label} leads to {state.peer[port]}"
         for x in links
         for port in _ports(x)
         if port in state.peer

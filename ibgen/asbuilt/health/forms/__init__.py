@@ -59,7 +59,7 @@ def is_counter_file(text: str) -> bool:
 def _read(source: Source) -> tuple[list[CounterFile], bool]:
     if source.is_workbook:
         return [], True
-    text = source.text()
+    text = source.text
     for fits, read in _FILES:
         if fits(text):
             return [read(text, source.name)], False

@@ -54,8 +54,11 @@ def read_ibqueryerrors(text: str, name: str) -> CounterFile:
                 sums[guid] = number, counts.keys() & ERRORS
                 continue
             sums.pop(guid, None)
-            guids = (0, guid) if is_switch else (guid, 0)
-            reading = Reading(int(port[2]), *guids, 0, description, None, number, counts, known)
+            reading = Reading(int(port[2]), description=description, line=number, counts=counts, known=known)
+            if is_switch:
+                reading.node_guid = guid
+            else:
+                reading.port_guid = guid
             file.readings.append(reading)
         elif node := _NODE.search(line):
             description, is_switch, whole = node[2], bool(node[1]), False

@@ -76,12 +76,10 @@ def read_net_dump_ext(text: str, name: str) -> CounterFile:
     for number, line in enumerate(text[header.end() :].split("\n"), header_line):
         cells = line.split(":", len(titles) - 1)
         if len(cells) == len(titles) and _GUID.fullmatch(cells[guid].strip()):
-            reading = Reading(count_of(cells[port].strip()), 0, int(cells[guid], 16), line=number)
+            reading = Reading(count_of(cells[port].strip()), node_guid=int(cells[guid], 16), line=number)
             reading.description = cells[description].strip(' "')
-            reading.effective_ber, reading.symbol_ber = (
-                error_rate(cells[effective]),
-                error_rate(cells[symbol]),
-            )
+            reading.effective_ber = error_rate(cells[effective])
+            reading.symbol_ber = error_rate(cells[symbol])
             if (count := cells[errors].strip()).isdigit():
                 reading.known = counted
                 _keep(reading.counts, SYMBOL_ERRORS, count_of(count))
@@ -147,7 +145,7 @@ def port_rows(text: str, section: str, file: CounterFile) -> Iterator[tuple[Read
                 raise refusal(Where(file.name, number), message, "Use the file as ibdiagnet wrote it.")
             node_guid, port = titles.index("nodeguid"), titles.index(port_title)
         elif len(cells) >= len(titles) and _GUID.fullmatch(cells[node_guid].strip()):
-            reading = Reading(count_of(cells[port].strip()), 0, int(cells[node_guid], 16), line=number)
+            reading = Reading(count_of(cells[port].strip()), node_guid=int(cells[node_guid], 16), line=number)
             yield reading, titles, cells
         else:
             unread.append(number)
