@@ -42,9 +42,14 @@ class Counts:
         lines = []
         for chip in self.chips:
             ports = [(port, self.at[chip, port]) for port in range(chip.ports + 1) if (chip, port) in self.at]
-            if ports:
-                lines.append(f'Errors for {f"{chip.guid:#x} " if chip.is_switch else ""}"{chip.description}"')
-            for port, counts in [("ALL", ports[0][1]), *ports] if chip.is_switch and ports else ports:
+            if not ports:
+                continue
+            if chip.is_switch:
+                lines.append(f'Errors for {chip.guid:#x} "{chip.description}"')
+                ports.insert(0, ("ALL", ports[0][1]))
+            else:
+                lines.append(f'Errors for "{chip.description}"')
+            for port, counts in ports:
                 cells = "".join(f" [{name} == {count}]" for name, count in counts.items())
                 lines.append(f"   GUID {chip.port_guid(port):#x} port {port}:{cells}")
         return "\n".join([*lines, "", f"## Summary: {len(self.chips)} nodes checked, 1 bad nodes found", ""])

@@ -9,7 +9,7 @@ from ibgen.asbuilt.survey import survey_of
 from ibgen.asbuilt.verify import verify
 from ibgen.asbuilt.verify.guids import guid_rows
 from ibgen.model.subnet import Guids
-from tests.support import run
+from tests.support import case_data, run
 
 FACTORY_SWITCH = "Quantum-2 Mellanox Technologies"
 FACTORY_ADAPTER = "MT4129 ConnectX7   Mellanox Technologies"
@@ -43,6 +43,13 @@ DRAGONFLY = {
         }
     },
 }
+
+
+def case_with(case, names):
+    """A case as data, with these hosts in place of its first group's."""
+    inventory = case_data(case)
+    next(iter(inventory["nodes"].values()))["names"] = names
+    return inventory
 
 
 def host_link(plan, host, rail):
@@ -104,7 +111,7 @@ class Built:
             return [
                 Chip(next(self._guids), f"MF0;{switch.chassis}:{switch.model.system_type}/U{chip}", 149, True)
             ]
-        ports = switch.model.ports * (1 + switch.split_mode) + 1
+        ports = switch.model.ports * (2 if switch.split_mode else 1) + 1
         chips = [
             Chip(next(self._guids), f"MF0;{switch.name}:{switch.model.system_type}/U{n + 1}", ports, True)
             for n in range(switch.model.planes)
@@ -225,7 +232,8 @@ def linkinfo(chips, long=False):
             )
         for port, (peer, far, lanes, generation) in sorted(chip.wires.items()):
             near = "" if chip.is_switch and not long else f"0x{chip.port_guid(port):016x}"
-            near += f' "{chip.description:>30}"' if long else ""
+            if long:
+                near += f' "{chip.description:>30}"'
             state = f"==( {lanes}X {LANE_RATES[generation]:>13} Gbps Active/  LinkUp)==>"
             guid = f"0x{peer.port_guid(far):016x}" if long else ""
             lines.append(
@@ -264,7 +272,7 @@ def db_csv(chips):
     lines = ["# ibdiagnet", "START_RUN_INFO", "Version", '"2.10"', "END_RUN_INFO", "", "START_NODES"]
     lines.append("NodeDesc,NumPorts,NodeType,SystemImageGUID,NodeGUID,PortGUID,DeviceID")
     lines += [
-        f'"{c.description}",{c.ports},{1 + c.is_switch},'
+        f'"{c.description}",{c.ports},{2 if c.is_switch else 1},'
         f"0x{c.system_guid or c.guid:016x},0x{c.guid:016x},0x0,N/A"
         for c in chips
     ]

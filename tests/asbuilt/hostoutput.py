@@ -1,5 +1,8 @@
 """What a host's own tools print."""
 
+from pathlib import Path
+
+FOUR_HOSTS = Path(__file__).with_name("four-hosts.yaml")
 #: A DGX H100's adapters by GPU, and their rates when all is well.
 RAILS = dict(enumerate(f"mlx5_{n}" for n in (0, 3, 4, 5, 6, 9, 10, 11)))
 GOOD = dict.fromkeys(RAILS.values(), 400)

@@ -8,8 +8,8 @@ import pytest
 
 import ibgen
 from ibgen.asbuilt.adopt.spellings import ib_numbers, numeric_port
-from tests.asbuilt.fabrics import Built, blocks, mutated, run_json, small_chips
-from tests.support import case_plan, csv_rows, output, run, shared
+from tests.asbuilt.fabrics import Built, blocks, case_with, mutated, run_json, small_chips
+from tests.support import case_plan, csv_rows, output, plan_of, run, shared
 
 SHEET = """\
 Source Device,Source Port,Destination Device,Destination Port,Speed
@@ -19,10 +19,7 @@ leaf1,21,spine1,1,200000
 """
 SHEET_LINKS = {("gpu1", "mlx5_0", "leaf1", 1), ("gpu2", "mlx5_0", "leaf1", 2), ("leaf1", 21, "spine1", 1)}
 
-
-@pytest.fixture(autouse=True)
-def scratch(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+pytestmark = pytest.mark.usefixtures("scratch")
 
 
 def adopted(*arguments, text=None):
@@ -144,10 +141,10 @@ def test_real_sheets_to_refuse(name, message):
     assert message in refused(shared(f"real/p2p/incorrect_{name}.ndt"))
 
 
-@pytest.mark.parametrize("case", ["h100-1su", "hdr100-split"])
+@pytest.mark.parametrize(("case", "hosts"), [("h100-1su", "dgx[1-4]"), ("hdr100-split", "c[01-50]")])
 @pytest.mark.parametrize("name", ["fabric.ndt", "p2p.xlsx"])
-def test_the_ufm_exports_read_back_to_the_same_links(case, name, tmp_path):
-    plan = case_plan(case)
+def test_the_ufm_exports_read_back_to_the_same_links(case, hosts, name, tmp_path):
+    plan = plan_of(tmp_path, case_with(case, hosts))
     for file in (name, "hca-map.csv"):
         (tmp_path / file).write_bytes(output(plan, f"exports/ufm/compute/{file}"))
     assert wiring(adopted(name)) == wiring(plan, "compute")

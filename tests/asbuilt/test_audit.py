@@ -26,13 +26,18 @@ def test_the_crossed_rails_of_the_ndr_dump():
     assert data["inferred"] == {"tiers": [31, 9], "rails": 4, "subnets": 1}
 
 
+def test_the_size_and_the_faults_of_a_real_fabric_with_directors():
+    data = run_json("audit", shared("real/ibnetdiscover/ufm-director-hdr-putty.txt"))
+    assert data["read"] == {"switches": 400, "adapters": 2328, "links": 8723}
+    assert [finding["kind"] for finding in data["findings"]] == ["missing"] * 3 + ["uneven-uplinks"] * 5
+
+
 @pytest.mark.parametrize(
     ("name", "expected"),
     [
         ("ibnetdiscover/ufm-small-mixed.txt", ["loopback", "loopback", "degraded"]),
         ("ibnetdiscover/sx6036-qdr-2014.txt", ["host-on-spine", "uneven-uplinks"]),
         ("ibnetdiscover-p/hwloc-plafrim2-subnet1.txt", ["degraded"]),
-        ("ibnetdiscover/ufm-director-hdr-putty.txt", ["missing"] * 3 + ["uneven-uplinks"] * 5),
         ("iblinkinfo/small.iblinkinfo.txt", ["loopback", "loopback", "degraded"]),
         ("lst/subnet.lst", []),
     ],

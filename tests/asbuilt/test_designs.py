@@ -2,6 +2,7 @@
 
 import random
 from collections import Counter
+from functools import cache
 from itertools import combinations
 
 import pytest
@@ -25,6 +26,7 @@ def test_a_planned_fabric_has_no_finding(tmp_path_factory, inventory):
 SHAPES = ["dragonfly-mixed", "islands", "leaf-groups", "two-switches", "uneven-spines", "xdr-managers"]
 
 
+@cache
 def example(name):
     return ibgen.plan(ibgen.load(ROOT / "inventories" / f"{name}.yaml"))
 

@@ -1,14 +1,13 @@
 import pytest
 
+import ibgen
 from tests.asbuilt.fabrics import FACTORY_ADAPTER, Built, run_json
-from tests.asbuilt.hostoutput import GOOD, RAILS, ibstat, topo
-from tests.support import CASES, case_plan, run, shared
-
-POD = CASES / "h100-1su.yaml"
+from tests.asbuilt.hostoutput import FOUR_HOSTS, GOOD, RAILS, ibstat, topo
+from tests.support import run, shared
 
 
 def findings(text, *options):
-    return run_json("verify", POD, "-", *options, input=text)["findings"]
+    return run_json("verify", FOUR_HOSTS, "-", *options, input=text)["findings"]
 
 
 @pytest.mark.parametrize(
@@ -45,13 +44,13 @@ def test_a_host_against_the_rail_map(text, expected):
     [("ibstat.47.0.h100.some.down.0", []), ("ibstat.47.0.h100.all.active.0", ["link-layer"])],
 )
 def test_real_ibstat(name, expected):
-    data = run_json("verify", POD, shared(f"real/ibstat/{name}"), "--host", "dgx001")
+    data = run_json("verify", FOUR_HOSTS, shared(f"real/ibstat/{name}"), "--host", "dgx001")
     assert [finding["kind"] for finding in data["findings"]] == expected
 
 
 def test_an_ibstat_that_failed_halfway_says_so():
     path = shared("real/ibstat/ibstat.39.0.a100.failed.ibpanic.exit-255.0")
-    assert "ibpanic" in " ".join(run_json("verify", POD, path, "--host", "dgx001")["notes"])
+    assert "ibpanic" in " ".join(run_json("verify", FOUR_HOSTS, path, "--host", "dgx001")["notes"])
 
 
 def test_the_host_is_told_by_prefix_prompt_or_file_name(tmp_path):
@@ -64,7 +63,10 @@ def test_the_host_is_told_by_prefix_prompt_or_file_name(tmp_path):
     assert [finding["devices"][0] for finding in findings(pdsh)] == ["dgx002"]
     assert findings(f"root@dgx003:~# ibstat\n{bad}")[0]["devices"][0] == "dgx003"
     (tmp_path / "ibstat-DGX004.txt").write_text(bad)
-    assert run_json("verify", POD, tmp_path / "ibstat-DGX004.txt")["findings"][0]["devices"][0] == "dgx004"
+    assert (
+        run_json("verify", FOUR_HOSTS, tmp_path / "ibstat-DGX004.txt")["findings"][0]["devices"][0]
+        == "dgx004"
+    )
 
 
 @pytest.mark.parametrize(
@@ -78,12 +80,12 @@ def test_the_host_is_told_by_prefix_prompt_or_file_name(tmp_path):
     ids=["no-host", "twice", "cut", "no-legend"],
 )
 def test_unclear_host_output_is_refused(text, message):
-    result = run("verify", POD, "-", input=text)
+    result = run("verify", FOUR_HOSTS, "-", input=text)
     assert (result.exit_code, message in result.stderr) == (2, True)
 
 
 def test_ibstat_identifies_unnamed_adapters_and_repeats_no_finding(tmp_path):
-    built = Built(case_plan("h100-1su"))
+    built = Built(ibgen.plan(ibgen.load(FOUR_HOSTS)))
     links = built.plan.links_at["dgx002"]
     guids = {link.a.hca: built.chip(link.a).port_guid(1) for link in links}
     built.describe(adapters=lambda key, text: FACTORY_ADAPTER if key[0] == "dgx002" else text)

@@ -2,15 +2,13 @@
 
 from ibgen.outputs._ibsim import build_net, limits, net_file
 from ibgen.simulate.programs import Lab, find_programs
-from tests.asbuilt.fabrics import run_json
-from tests.support import case_data, plan_of, program
+from tests.asbuilt.fabrics import case_with, run_json
+from tests.support import plan_of, program
 
 
 def test_the_real_tools_lead_to_exactly_the_cables_with_errors(tmp_path):
     program("ibsim")
-    inventory = case_data("hdr100-split")
-    next(iter(inventory["nodes"].values()))["names"] = "c[01-90]"
-    plan = plan_of(tmp_path, inventory)
+    plan = plan_of(tmp_path, case_with("hdr100-split", "c[01-90]"))
     net = build_net(plan, "compute")
     at_host, at_both, busy = (plan.links[n] for n in (4, 61, 20))
     uplink = plan.links[-3]
@@ -48,9 +46,8 @@ def test_the_real_tools_lead_to_exactly_the_cables_with_errors(tmp_path):
 
     def cables(*files):
         data = run_json("verify", tmp_path / "pod.yaml", dump, *files)
-        return [(finding["kind"], *finding["cables"]) for finding in data["findings"]], data["health"][
-            "checked"
-        ]
+        found = [(finding["kind"], *finding["cables"]) for finding in data["findings"]]
+        return found, data["health"]["checked"]
 
     expected = [("unhealthy", *link.cables) for link in (at_host, at_both, uplink)]
     assert cables(errors) == cables(wordy) == (expected, len(plan.links))

@@ -6,7 +6,8 @@ from ibgen.asbuilt.survey import survey_of
 from ibgen.asbuilt.verify import verify
 from ibgen.outputs._ibsim import build_net, limits, net_file
 from ibgen.simulate.programs import Lab, find_programs
-from tests.support import case_data, plan_of, program
+from tests.asbuilt.fabrics import case_with
+from tests.support import plan_of, program
 
 COMMANDS = (
     "ibnetdiscover",
@@ -21,9 +22,7 @@ COMMANDS = (
 @pytest.mark.parametrize(("case", "names"), [("hdr-sr4", "dgx[1-2]"), ("hdr100-split", "c[01-90]")])
 def test_what_the_tools_discover_verifies(case, names, tmp_path):
     program("ibsim")
-    inventory = case_data(case)
-    next(iter(inventory["nodes"].values()))["names"] = names
-    plan = plan_of(tmp_path, inventory)
+    plan = plan_of(tmp_path, case_with(case, names))
     net = build_net(plan, "compute")
     (tmp_path / "fabric.net").write_text(net_file(plan, "compute"))
     lab = Lab.at(find_programs(plan.where), tmp_path, 120)

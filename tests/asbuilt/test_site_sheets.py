@@ -11,10 +11,7 @@ from tests.support import csv_rows, output, plan_of, run, shared, small
 
 TWO_HOSTS = {("h1", 1), ("h1", 2), ("h2", 3), ("h2", 4)}
 
-
-@pytest.fixture(autouse=True)
-def scratch(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+pytestmark = pytest.mark.usefixtures("scratch")
 
 
 def adopted(*arguments, text=None):
@@ -202,6 +199,25 @@ def test_a_page_of_netboxs_json_and_other_json():
     assert "only 7 of 60 cables came" in adopted(text=json.dumps(data | {"count": 60}))[1]
     assert "not a whole list of cables" in refused(shared("real/netbox/racks.rest.json"))
     assert "these are counters" in refused(shared("real/counters/ufm-telemetry.json"))
+
+
+def test_a_page_that_is_given_twice_does_not_stand_for_the_next():
+    page = json.loads(shared("real/netbox/cables.rest.json").read_text()) | {"count": 14}
+    for name in ("one.json", "two.json"):
+        Path(name).write_text(json.dumps(page))
+    assert "only 7 of 14 cables came" in adopted("one.json", "two.json")[1]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ('{"count": 2,\n"results": [', "<stdin>:2: this is not whole JSON"),
+        ('{"detail": "Invalid token"}', "this JSON has no `results`"),
+        ('{"count": null, "results": []}', "is not a whole number"),
+    ],
+)
+def test_json_that_is_no_page_of_netboxs(text, message):
+    assert message in refused(text=text)
 
 
 def test_netboxs_breakouts_and_namesakes():

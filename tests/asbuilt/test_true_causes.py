@@ -16,10 +16,8 @@ from tests.asbuilt.fabrics import (
     small_chips,
     with_guids,
 )
-from tests.asbuilt.hostoutput import GOOD, RAILS, ibstat, topo
-from tests.support import CASES, case_data, case_plan, plan_of, run
-
-POD = CASES / "h100-1su.yaml"
+from tests.asbuilt.hostoutput import FOUR_HOSTS, GOOD, RAILS, ibstat, topo
+from tests.support import case_data, case_plan, plan_of, run
 
 
 @pytest.mark.parametrize(
@@ -125,14 +123,16 @@ def test_mixed_lines_of_two_hosts_dumps_are_refused():
 )
 def test_headings_name_the_hosts(title, hosts):
     text = title + topo({**RAILS, 0: "mlx5_11", 7: "mlx5_0"})
-    findings = run_json("verify", POD, "-", input=text)["findings"]
+    findings = run_json("verify", FOUR_HOSTS, "-", input=text)["findings"]
     assert sorted(finding["devices"][0] for finding in findings) == hosts
 
 
 def test_hosts_that_gave_only_an_error_are_named():
     text = "root@head:~# pdsh -a ibstat\ndgx002: ssh: connect to host dgx002 port 22: No route to host\n"
     text += "".join(f"dgx001: {line}\n" for line in ibstat(GOOD).splitlines())
-    assert run_json("verify", POD, "-", input=text)["notes"][-1].endswith("for want of output: dgx002.")
+    assert run_json("verify", FOUR_HOSTS, "-", input=text)["notes"][-1].endswith(
+        "for want of output: dgx002."
+    )
 
 
 def test_a_sheet_of_unknown_switches_builds(tmp_path):

@@ -6,17 +6,15 @@ from ibgen.asbuilt.audit import audit
 from ibgen.asbuilt.survey import survey_of
 from ibgen.asbuilt.verify import verify
 from tests.asbuilt.fabrics import Built, Chip, blocks, kinds, run_json
-from tests.asbuilt.hostoutput import GOOD, RAILS, ibstat, topo
+from tests.asbuilt.hostoutput import FOUR_HOSTS, GOOD, RAILS, ibstat, topo
 from tests.support import CASES, case_plan, run, shared
-
-POD = CASES / "h100-1su.yaml"
 
 
 def of_host(text, *options):
-    return run_json("verify", POD, "-", *options, input=text)
+    return run_json("verify", FOUR_HOSTS, "-", *options, input=text)
 
 
-@pytest.mark.parametrize("command", [("audit",), ("verify", POD)])
+@pytest.mark.parametrize("command", [("audit",), ("verify", FOUR_HOSTS)])
 def test_a_dump_without_a_link_is_refused(command):
     result = run(*command, "-", input=blocks([Chip(0x10, "dgx001 mlx5_0", 1, False)]))
     assert (result.exit_code, "Pick a port" in result.stderr) == (2, True)
@@ -115,5 +113,8 @@ def test_prompts_name_the_host(prompt):
 def test_a_containers_prompt_gives_way_to_the_option():
     text = f"root@7c1d09e4b2aa:/work# ibstat\n{ibstat(GOOD)}"
     assert of_host(text, "--host", "dgx003")["files"][0]["form"] == "ibstat of dgx003"
-    assert "give `--host NAME`" in run("verify", POD, "-", input=text).stderr
-    assert "Checked: the ports of 1 host." in run("verify", POD, "-", "--host", "dgx003", input=text).stdout
+    assert "give `--host NAME`" in run("verify", FOUR_HOSTS, "-", input=text).stderr
+    assert (
+        "Checked: the ports of 1 host."
+        in run("verify", FOUR_HOSTS, "-", "--host", "dgx003", input=text).stdout
+    )

@@ -28,7 +28,7 @@ def test_a_correct_fabric_gives_no_finding(case, unmanaged):
     assert verdict.findings == ()
     assert verdict.total == (len(built.plan.links),) * 2
     assert all(
-        verdict.learned[name, "", int(len(chips) > 1)] == chips[0].guid
+        verdict.learned[name, "", 1 if len(chips) > 1 else 0] == chips[0].guid
         for name, chips in built.chips.items()
         if chips[0].is_switch
     )
