@@ -6,6 +6,7 @@ from ibgen.analysis.floor_rules import floor_warnings
 from ibgen.analysis.rules import design_warnings
 from ibgen.cabling.advice import part_warnings
 from ibgen.cabling.assembly import assemble
+from ibgen.cabling.backlog import Backlog
 from ibgen.cabling.bundles import even_lengths
 from ibgen.cabling.invariants import check_invariants
 from ibgen.cabling.joints import make_joints
@@ -42,12 +43,14 @@ def make_plan(inventory: Inventory) -> Plan:
     choices = choose_parts(joints, inventory.catalog, lock)
     if inventory.site.one_length:
         even_lengths(choices, inventory.catalog, lock)
-    plan = assemble(inventory, renamed, placement, fabrics, joints, patcher, choices)
-
-    check_invariants(plan, inventory)
-    plan = replace(plan, guids=checked_guids(plan))
-    marks, about_marks = read_marks(plan, inventory)
     about_parts = part_warnings(joints, choices, inventory.catalog, lock)
+    backlog = Backlog(joints, choices, lock)
+    del joints, choices  # the backlog frees them link by link
+    plan = assemble(inventory, renamed, placement, fabrics, patcher, backlog)
+
+    plan = replace(plan, guids=checked_guids(plan))
+    check_invariants(plan, inventory)
+    marks, about_marks = read_marks(plan, inventory)
     warnings = tuple(
         replace(notice, waived=notice.code in inventory.waived, reason=inventory.waived.get(notice.code, ""))
         for notice in (

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from ibgen.model.graph import plan_graphs
 from ibgen.model.plan import Plan
 
 
@@ -23,16 +24,13 @@ class Lids:
 
 def lids(plan: Plan) -> dict[str, Lids]:
     """By fabric."""
-    hosts = plan.hosts
     found = {}
     for name, fabric in plan.fabrics.items():
         models = [switch.model for switch in plan.switches_in[name]]
         found[name] = Lids(
             switches=sum(model.planes for model in models),
             sharp_nodes=sum(model.planes for model in models if model.sharp),
-            end_ports=sum(
-                (link.a.device in hosts) + (link.b.device in hosts) for link in plan.links_in[name]
-            ),
+            end_ports=len(plan_graphs(plan)[name].host_ports),
             lmc=fabric.subnet.lmc,
         )
     return found

@@ -130,16 +130,17 @@ def _near_reach(plan: Plan, fabric: Fabric) -> Iterator[_Finding]:
     worst = max(near, key=_used)
     budget = worst.budget
     assert budget is not None
-    assumed = any(plan.cables[without_leg(cable)].run.assumed for cable in worst.cables)
     use = (
         f"{figure(_span_m(worst), 1)} m of {figure(budget.reach_m)} m on {budget.grade}"
         if _span_m(worst) / budget.reach_m == _used(worst)
         else f"{figure(budget.loss_db)} dB of {figure(budget.loss_budget_db)} dB"
     )
+    if any(plan.cables[without_leg(cable)].run.assumed for cable in worst.cables):
+        use += " (assumed floor)"
     yield (
         "near-reach",
         f"{counted(len(near), 'link uses', 'links use')} {NEAR_REACH:.0%} or more of the reach or loss "
-        f"budget; the worst is {worst.a} to {worst.b}, at {use}" + " (assumed floor)" * assumed,
+        f"budget; the worst is {worst.a} to {worst.b}, at {use}",
         "Measure the runs before ordering. Move the racks closer, or put `single-mode` first in `media`."
         if worst.medium == "multimode"
         else "Measure the runs before ordering. Move the racks closer, or use optics of longer reach.",

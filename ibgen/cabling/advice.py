@@ -39,8 +39,8 @@ def part_warnings(
     choice_of = {joint: choice for choice in choices for piece in choice.pieces for _, joint in piece.joints}
     notices: list[Notice] = []
     for spec, joints in fabrics:
-        members = grouped((id(choice_of[joint]), joint) for joint in joints).values()
-        sets = [_Set(own, choice_of[own[0]]) for own in members]
+        members = grouped((choice_of[joint], joint) for joint in joints)
+        sets = [_Set(own, choice) for choice, own in members.items()]
         notices += _stray_parts(spec, sets, chooser)
         notices += _unused_modules(spec, sets)
     return notices
@@ -79,7 +79,9 @@ def _is_stray(few: Sequence[_Set], links: int) -> bool:
     return (
         sum(len(one.joints) for one in few) <= _STRAY_SHARE * links
         and sum(len(one.choice.pieces) for one in few) < _STRAY_CABLES
-        and not any(j.former and j.former.medium == one.choice.medium for one in few for j in one.joints)
+        and not any(
+            j.issued_link and j.issued_link.medium == one.choice.medium for one in few for j in one.joints
+        )
     )
 
 

@@ -1,12 +1,13 @@
 """The ports of one fabric while they are given out."""
 
+from collections import defaultdict
 from collections.abc import Mapping
 
 from ibgen.cabling.cages import Cages, Use
 from ibgen.floor.runs import Runs
 from ibgen.model.hardware import Socket, Speed
 from ibgen.model.issued import Spot
-from ibgen.topology.design import Design, is_split
+from ibgen.topology.design import Design, Wire, is_split
 
 #: The two ends of a wire.
 A, B = 0, 1
@@ -20,6 +21,7 @@ class Allocation:
         self.spots = spots
         self.runs = runs
         self.wires = [*design.wires, *design.manager_wires]
+        self._first_manager = len(design.wires)
         self.sockets: tuple[list[Socket | None], ...] = ([None] * len(self.wires), [None] * len(self.wires))
         self.cages: dict[str, Cages] = {}
         #: The switches that ran out of ports.
@@ -27,44 +29,51 @@ class Allocation:
         self.first_phase = min(switch.phase for switch in design.switches.values())
         #: Each switch's ends, without those of the managers.
         self.ends: dict[str, list[tuple[int, int]]] = {name: [] for name in design.switches}
+        self._known_uses: dict[tuple[str, str, str], Use] = {}
+        self._uses: tuple[list[Use | None], ...] = ([None] * len(self.wires), [None] * len(self.wires))
+        #: How many ports of each use each switch must find.
+        self.needs: dict[str, defaultdict[Use, int]] = {name: defaultdict(int) for name in design.switches}
         for index, wire in enumerate(design.wires):
             if not wire.host_port:
-                self.ends[wire.a].append((A, index))
-            self.ends[wire.b].append((B, index))
-        self._uses: tuple[list[Use | None], ...] = ([None] * len(self.wires), [None] * len(self.wires))
-        self._known_uses: dict[tuple[str, str, str], Use] = {}
+                self._add_end(wire.a, A, index, wire)
+            self._add_end(wire.b, B, index, wire)
+
+    def _add_end(self, name: str, side: int, index: int, wire: Wire) -> None:
+        use = self._uses[side][index] = self._use_at(name, wire)
+        self.ends[name].append((side, index))
+        if not wire.absent:
+            self.needs[name][use] += 1
 
     def cages_at(self, side: int, index: int) -> Cages:
         wire = self.wires[index]
         return self.cages[wire.b if side else wire.a]
 
     def use(self, side: int, index: int) -> Use:
-        return self._uses[side][index] or self._find_use(side, index)
+        """That of a manager's wire depends on the leaf that it is aimed at."""
+        return self._uses[side][index] or self._use_at(self.wires[index].b, self.wires[index])
 
-    def _find_use(self, side: int, index: int) -> Use:
-        wire = self.wires[index]
-        key = (wire.b if side else wire.a, wire.tier, wire.speed.name)
-        if key not in self._known_uses:
-            model = self.design.switches[key[0]].tier.model
-            self._known_uses[key] = Use(*key[1:], is_split(model, wire.speed))
-        use = self._uses[side][index] = self._known_uses[key]
-        return use
+    def _use_at(self, name: str, wire: Wire) -> Use:
+        key = (name, wire.tier, wire.speed.name)
+        return self._known_uses.get(key) or self._known_uses.setdefault(
+            key, Use(wire.tier, wire.speed.name, is_split(self.design.switches[name].tier.model, wire.speed))
+        )
 
     def faces_up(self, side: int, index: int) -> bool:
         return side == A or self.wires[index].tier == "global"
 
     def is_needed(self, index: int) -> bool:
         """Absent nodes and managers get the room that the other links leave."""
-        return index < len(self.design.wires) and not self.wires[index].absent
+        return index < self._first_manager and not self.wires[index].absent
 
     def take(self, side: int, index: int, socket: Socket) -> None:
-        self.cages_at(side, index).take(socket, self.use(side, index), index, self.is_needed(index))
+        wire = self.wires[index]
+        cages = self.cages[wire.b if side else wire.a]
+        cages.take(socket, self.use(side, index), index, index < self._first_manager and not wire.absent)
         self.sockets[side][index] = socket
 
     def aim(self, index: int, leaf: str, speed: Speed) -> None:
         """Give a manager's wire its leaf, or take it away again."""
         self.wires[index] = self.wires[index]._replace(b=leaf, speed=speed)
-        self._uses[B][index] = None
 
     def drop(self, index: int) -> None:
         """An absent node gives up its port."""

@@ -5,10 +5,9 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from ibgen.cabling.addresses import assign_addresses
+from ibgen.cabling.backlog import Backlog
 from ibgen.cabling.bundles import make_bundles
 from ibgen.cabling.devices import make_hosts, make_switches
-from ibgen.cabling.ids import assign_ids
-from ibgen.cabling.joints import Choice, Joint, Piece
 from ibgen.cabling.numbers import assign_numbers
 from ibgen.cabling.panels import Patcher
 from ibgen.cabling.parts import panel_part, switch_part
@@ -17,7 +16,7 @@ from ibgen.cabling.schedule import make_schedule
 from ibgen.diagnostics import quoted, refusal, suggest
 from ibgen.floor.placement import Placement
 from ibgen.inventory.lock.renames import Renamed
-from ibgen.inventory.spec import FabricSpec, Inventory
+from ibgen.inventory.spec import Inventory
 from ibgen.model.devices import Device, Panel, Switch
 from ibgen.model.issued import Spot
 from ibgen.model.notices import Notice
@@ -31,9 +30,8 @@ def assemble(
     renamed: Renamed,
     placement: Placement,
     fabrics: Sequence[Ported],
-    joints: Sequence[tuple[FabricSpec, Sequence[Joint]]],
     patcher: Patcher,
-    choices: Sequence[Choice],
+    backlog: Backlog,
 ) -> Plan:
     lock, panels = renamed.issued, patcher.panels
     for name, where in placement.named_panels.items():
@@ -41,12 +39,11 @@ def assemble(
             raise refusal(where, f"the plan has no panel {quoted(name)}", suggest(name, panels))
     devices: dict[str, Device] = {host.name: host for host in make_hosts(inventory, placement)}
     devices |= {switch.name: switch for switch in make_switches(inventory, fabrics, placement, lock)}
-    built = {j: spec.name for spec, own in joints for j in own if j.wire.a in devices and j.wire.b in devices}
-    patched = {position.panel for joint in built for position in joint.positions}
+    patched = {at.panel for joint in backlog.joints() for at in joint.positions if joint.joins(devices)}
     devices |= {name: panels[name] for name in sorted(patched, key=natural)}
-    pieces = [piece for choice in choices for piece in choice.pieces]
-    ids = assign_ids(pieces, lock)
-    schedule = make_schedule(built, choices, ids, devices, inventory.catalog, patcher.dead)
+    unused_runs = list(_unused_runs(placement, backlog))
+    phases = _cable_phases(backlog) if inventory.labels.numbering is not None else {}
+    schedule = make_schedule(backlog, devices, inventory.catalog, patcher.dead)
     bundles = make_bundles(schedule.cables.values(), devices, placement.racks, inventory.site.loom_cables)
     parts = {d.part: d for d in devices.values() if isinstance(d, Switch | Panel)}
     described = {n: switch_part(d) if isinstance(d, Switch) else panel_part(d) for n, d in parts.items()}
@@ -73,7 +70,7 @@ def assemble(
         warnings=(
             *(notice for fabric in fabrics for notice in (*fabric.design.notices, *fabric.notices)),
             *placement.notices,
-            *_unused_runs(placement, choices),
+            *unused_runs,
             *inventory.notices,
             *_uncabled(inventory, fabrics),
             *_unused_colors(inventory, fabrics),
@@ -93,16 +90,17 @@ def assemble(
         templates=inventory.templates,
         where=inventory.where,
     )
-    return _numbered(plan, ids, pieces)
+    return _numbered(plan, phases)
 
 
-def _numbered(plan: Plan, ids: Sequence[str], pieces: Sequence[Piece]) -> Plan:
+def _cable_phases(backlog: Backlog) -> dict[str, int]:
+    pieces = backlog.pieces()
+    return {name: min(joint.wire.phase for _, joint in piece.joints) for name, piece in pieces.items()}
+
+
+def _numbered(plan: Plan, phases: Mapping[str, int]) -> Plan:
     if plan.labels.numbering is None:
         return plan
-    phases = {
-        name: min(joint.wire.phase for _, joint in piece.joints)
-        for name, piece in zip(ids, pieces, strict=True)
-    }
     numbers, notices = assign_numbers(plan, plan.labels.numbering, phases)
     return replace(plan, numbers=numbers, warnings=(*plan.warnings, *notices))
 
@@ -163,11 +161,11 @@ def _uncabled(inventory: Inventory, fabrics: Sequence[Ported]) -> Iterator[Notic
         yield Notice("uncabled", message, "Attach them to a fabric, or remove them.", "", hosts[0].where)
 
 
-def _unused_runs(placement: Placement, choices: Sequence[Choice]) -> Iterator[Notice]:
+def _unused_runs(placement: Placement, backlog: Backlog) -> Iterator[Notice]:
     floor = placement.floor
     if not floor.runs:
         return
-    used = {run for choice in choices for piece in choice.pieces for run in piece.run.measured}
+    used = {run for piece in backlog.pieces().values() for run in piece.run.measured}
     for run in floor.runs:
         if run not in used:
             message = f"no cable uses the run of {figure(run.length_m)} m between {' and '.join(run.ends)}"

@@ -145,7 +145,7 @@ def even_lengths(choices: Sequence[Choice], catalog: Catalog, lock: Issued) -> N
         longest_m = max(choice.pieces[index].stocked.length_m for choice, index in members)
         for choice, index in members:
             piece = choice.pieces[index]
-            issued = (lock.cables.get(joint.former_cable(0)) for _, joint in piece.joints)
+            issued = (lock.cables.get(joint.issued_cable(0)) for _, joint in piece.joints)
             if not any(cable and cable.part == piece.stocked.part for cable in issued):
                 choice.pieces[index] = _lengthened(piece, longest_m, choice, catalog)
 
@@ -163,4 +163,4 @@ def _lengthened(piece: Piece, length_m: float, choice: Choice, catalog: Catalog)
                 return piece
             budgets[joint] = budget
         choice.budgets.update(budgets)
-    return piece._replace(stocked=stocked)
+    return replace(piece, stocked=stocked)

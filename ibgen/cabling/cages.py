@@ -1,7 +1,7 @@
 """The cages of one switch while its ports are given out."""
 
-from collections import Counter
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
 from math import ceil
 from typing import NamedTuple
 
@@ -18,7 +18,7 @@ class Use(NamedTuple):
 
 
 class Cages:
-    def __init__(self, switch: Blueprint, needs: Counter[Use], unusable: Iterable[Socket]) -> None:
+    def __init__(self, switch: Blueprint, needs: Mapping[Use, int], unusable: Iterable[Socket]) -> None:
         self.switch = switch
         self.model = switch.tier.model
         #: The index of the wire on each port.
@@ -28,12 +28,13 @@ class Cages:
         self.sealed: dict[int, float] = {}
         self._unusable = {socket._replace(half=half) for socket in unusable for half in _overlapping(socket)}
         self._flawed = {socket.cage for socket in self._unusable if socket.cage <= self.model.cages}
-        self._needs = needs
-        self._holes: Counter[Use] = Counter()
+        self._needs = defaultdict(int, needs)
+        #: The free ports of the cages that are in use.
+        self._holes: defaultdict[Use, int] = defaultdict(int)
         self._whole_cages = self.model.cages - len(self._flawed)
 
     def slots(self, use: Use) -> int:
-        return self.model.cage_type.ports * (1 + use.split)
+        return self.model.cage_type.ports * (2 if use.split else 1)
 
     def is_usable(self, socket: Socket) -> bool:
         return socket not in self._unusable
@@ -46,9 +47,10 @@ class Cages:
     def free(self, cage: int, use: Use) -> list[Socket]:
         if self.uses.get(cage, use) != use:
             return []
-        return [
-            s for s in self.model.sockets(cage, use.split) if s not in self.taken and s not in self._unusable
-        ]
+        sockets = self.model.sockets(cage, use.split)
+        if cage not in self.uses and cage not in self._flawed and cage <= self.model.cages:
+            return list(sockets)
+        return [socket for socket in sockets if socket not in self.taken and socket not in self._unusable]
 
     def accepts(self, socket: Socket, use: Use) -> bool:
         return (
@@ -61,32 +63,40 @@ class Cages:
     def can_spare(self, socket: Socket, use: Use, needed: bool) -> bool:
         """Whether taking this port leaves the links that still wait as much room as they need, or had."""
         opens = socket.cage not in self.uses
-        if socket == self.model.management_socket:
-            return True
         if needed and not (opens and (self._holes[use] or socket.cage in self._flawed)):
             return True
+        if socket == self.model.management_socket:
+            return True
         needs, holes = self._needs.copy(), self._holes.copy()
-        needs[use] -= needed
+        if needed:
+            needs[use] -= 1
         holes[use] += (len(self.free(socket.cage, use)) if opens else 0) - 1
-        whole = self._whole_cages - (opens and socket.cage not in self._flawed)
+        whole = self._whole_cages
+        if opens and socket.cage not in self._flawed:
+            whole -= 1
         before = self._cages_wanted(self._needs, self._holes) - self._whole_cages
         return self._cages_wanted(needs, holes) - whole <= max(before, 0)
 
-    def _cages_wanted(self, needs: Counter[Use], holes: Counter[Use]) -> int:
+    def _cages_wanted(self, needs: Mapping[Use, int], holes: Mapping[Use, int]) -> int:
         return sum(ceil(max(count - holes[use], 0) / self.slots(use)) for use, count in needs.items())
 
     def take(self, socket: Socket, use: Use, index: int, needed: bool) -> None:
-        if socket.cage > self.model.cages:
-            self.taken[socket] = index
-            return
-        if socket.cage not in self.uses:
-            flawed = socket.cage in self._flawed
-            self._holes[use] += len(self.free(socket.cage, use)) if flawed else self.slots(use)
-            self._whole_cages -= not flawed
-            self.uses[socket.cage] = use
-        self._holes[use] -= 1
-        self._needs[use] -= needed
+        cage = socket.cage
+        if cage <= self.model.cages:
+            if cage not in self.uses:
+                self._open(cage, use)
+            self._holes[use] -= 1
+            if needed:
+                self._needs[use] -= 1
         self.taken[socket] = index
+
+    def _open(self, cage: int, use: Use) -> None:
+        if cage in self._flawed:
+            self._holes[use] += len(self.free(cage, use))
+        else:
+            self._holes[use] += self.slots(use)
+            self._whole_cages -= 1
+        self.uses[cage] = use
 
     def release(self, socket: Socket) -> None:
         use = self.uses[socket.cage]
@@ -94,7 +104,8 @@ class Cages:
         self._holes[use] += 1
         if not any(other.cage == socket.cage for other in self.taken):
             self._holes[use] -= len(self.free(socket.cage, use))
-            self._whole_cages += socket.cage not in self._flawed
+            if socket.cage not in self._flawed:
+                self._whole_cages += 1
             del self.uses[socket.cage]
 
     def order(self, up: bool) -> list[int]:

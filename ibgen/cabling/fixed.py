@@ -73,7 +73,8 @@ class FixedCables:
                 continue
             run = max((joint.run for joint in joints), key=lambda run: run.length_m)
             kept = list(self._withdrawn.stock((cable for cable, _ in menu), joints, 0, {})) if parts else []
-            for cable, stocked in kept + menu if run.length_m <= menu[-1][1].length_m else kept:
+            candidates = kept + menu if run.length_m <= menu[-1][1].length_m else kept
+            for cable, stocked in candidates:
                 exact = cable.legs * cable.links_per_leg == len(joints) and ends_together(joints)
                 if (
                     stocked.length_m >= run.length_m
@@ -81,7 +82,7 @@ class FixedCables:
                     and (not parts or stocked.part in parts)
                     and (fallback or not _is_fallback(cable, star))
                 ):
-                    legs = tuple((joint.sides[star.side].slot * (cable.legs > 1), joint) for joint in joints)
+                    legs = tuple((j.sides[star.side].slot if cable.legs > 1 else 0, j) for j in joints)
                     return Choice(medium, [Piece("direct", cable, stocked, run, legs, star.side)], {}, {})
         return None
 
@@ -100,7 +101,7 @@ def _fits(cable: FixedCable, star: Star) -> bool:
     return (
         any(speed.name == star.speed for speed in cable.speeds)
         and cable.head in star.head.shells
-        and cable.legs * cable.links_per_leg == ports * (1 + star.split)
+        and cable.legs * cable.links_per_leg == ports * (2 if star.split else 1)
         and star.last_port <= ports
         and (cable.legs == 1 or cable.links_per_leg == 1)
         and all(cable.tail in tail.shells and tail.ports == cable.links_per_leg for tail in star.tails)

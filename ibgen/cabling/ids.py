@@ -3,7 +3,6 @@
 import re
 from collections.abc import Sequence
 from hashlib import blake2b
-from itertools import count
 
 from ibgen.cabling.joints import Piece
 from ibgen.model.issued import Issued
@@ -18,27 +17,36 @@ _MISREAD = re.compile(f"([0-9]{{2}}E|{_PART})-({_PART})")
 def assign_ids(pieces: Sequence[Piece], lock: Issued) -> list[str]:
     """An issued cable keeps its id wherever it goes. A different part is a different cable."""
     ids = [""] * len(pieces)
-    kept: set[str] = set()
-    for in_place in (True, False) if lock.cables else ():
-        for index, piece in enumerate(pieces):
-            for former in () if ids[index] else _formers(piece, in_place):
-                issued = lock.cables.get(former)
-                if issued and issued.part == piece.stocked.part and former not in kept:
-                    ids[index] = former
-                    kept.add(former)
-                    break
+    if lock.cables:
+        _keep_issued(ids, pieces, lock)
     used = {*lock.cables, *lock.retired, *map(typed_id, lock.numbers)}
-    for index in sorted(range(len(pieces)), key=lambda index: pieces[index].joints[0][1].wire.phase):
+    phases = [piece.joints[0][1].wire.phase for piece in pieces]
+    for index in sorted(range(len(pieces)), key=phases.__getitem__):
         if not ids[index]:
             ids[index] = _mint(_ends(pieces[index]), used)
             used.add(ids[index])
     return ids
 
 
-def _formers(piece: Piece, in_place: bool) -> list[str]:
+def _keep_issued(ids: list[str], pieces: Sequence[Piece], lock: Issued) -> None:
+    """Cables that stay in place come before those that move."""
+    kept: set[str] = set()
+    for in_place in (True, False):
+        for index, piece in enumerate(pieces):
+            if ids[index]:
+                continue
+            for cable_id in _issued_ids(piece, in_place):
+                issued = lock.cables.get(cable_id)
+                if issued and issued.part == piece.stocked.part and cable_id not in kept:
+                    ids[index] = cable_id
+                    kept.add(cable_id)
+                    break
+
+
+def _issued_ids(piece: Piece, in_place: bool) -> list[str]:
     if piece.kind == "trunk":
-        return [piece.joints[0][1].path[piece.place].former]
-    return [joint.former_cable(piece.place) for _, joint in piece.joints if joint.stays or not in_place]
+        return [piece.joints[0][1].path[piece.place].issued_id]
+    return [joint.issued_cable(piece.place) for _, joint in piece.joints if joint.stays or not in_place]
 
 
 def _ends(piece: Piece) -> str:
@@ -55,14 +63,16 @@ def _ends(piece: Piece) -> str:
         return (
             f"{':'.join(head.cage)} {head.port if piece.entry and piece.entry.legs < 4 and head.half else 0}"
         )
-    return f"{joint.sides[0]} {joint.sides[1]}"
+    a, b = joint.sides
+    return f"{a.cage[0]}:{a.label} {b.cage[0]}:{b.label}"
 
 
 def _mint(ends: str, used: set[str]) -> str:
-    for salt in count():
+    salt = 0
+    while True:
         bits = int.from_bytes(blake2b(f"{ends} {salt}".encode(), digest_size=4).digest(), "big")
-        text = _PAIRS[bits >> 20 & 1023] + _PAIRS[bits >> 10 & 1023] + _PAIRS[bits & 1023]
-        minted = f"{text[:3]}-{text[3:]}"
+        middle = _PAIRS[bits >> 10 & 1023]
+        minted = f"{_PAIRS[bits >> 20 & 1023]}{middle[0]}-{middle[1]}{_PAIRS[bits & 1023]}"
         if minted not in used and not _MISREAD.fullmatch(minted):
             return minted
-    raise AssertionError
+        salt += 1

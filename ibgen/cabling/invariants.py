@@ -1,7 +1,7 @@
 """The last check of a plan, so that a fault in ibgen gives an error and never a wrong schedule."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence, Sized
 from itertools import islice, pairwise
 
 from ibgen.diagnostics import InternalError
@@ -22,22 +22,25 @@ def check_invariants(plan: Plan, inventory: Inventory) -> None:
 
 
 def _ports(plan: Plan, _: Inventory) -> Iterator[str]:
-    numbers = Counter(
-        (p.device, p.ib_port if p.socket else p.label) for link in plan.links for p in (link.a, link.b)
-    )
-    plugged = Counter(
+    numbers = [(p.device, p.ib_port if p.socket else p.label) for k in plan.links for p in (k.a, k.b)]
+    yield from _repeats(numbers, set(numbers))
+    ports = [
         (end.device, port)
         for cable in plan.cables.values()
         for leg in cable.legs
         for end in (leg.a, leg.b)
         for port in end.ports
-    )
-    for counts in (numbers, plugged):
-        if counts.total() > len(counts):
-            yield from (f"{device}:{port} is used twice" for (device, port), n in counts.items() if n > 1)
+    ]
+    plugged = set(ports)
+    yield from _repeats(ports, plugged)
     for link in plan.links:
         if (link.a.device, link.a.label) not in plugged or (link.b.device, link.b.label) not in plugged:
             yield f"{link.a} to {link.b} has no cable"
+
+
+def _repeats(ports: Sequence[tuple[str, object]], distinct: Sized) -> Iterator[str]:
+    if len(ports) > len(distinct):
+        yield from (f"{device}:{port} is used twice" for (device, port), n in Counter(ports).items() if n > 1)
 
 
 def _attached(plan: Plan, inventory: Inventory) -> Iterator[str]:
@@ -54,14 +57,16 @@ def _attached(plan: Plan, inventory: Inventory) -> Iterator[str]:
 def _meshes(plan: Plan, _: Inventory) -> Iterator[str]:
     """The switches that are built have the links of their structure."""
     for name, graph in plan_graphs(plan).items():
-        wanted: Counter[tuple[str, str]] = Counter()
+        wanted: defaultdict[tuple[str, str], int] = defaultdict(int)
         for mesh in plan.fabrics[name].structure.meshes:
             for a, b, count in mesh.pairs():
-                if a in plan.devices and b in plan.devices:
+                if count and a in plan.devices and b in plan.devices:
                     wanted[a, b] += count
-        found = Counter((edge.a, edge.b) for edge in graph.edges if edge.tier != "node-leaf")
-        for a, b in (wanted - found) + (found - wanted):
-            yield f"{a} has {found[a, b]} links to {b}, and not {wanted[a, b]}"
+        found = Counter([(edge.a, edge.b) for edge in graph.edges if edge.tier != "node-leaf"])
+        if wanted != dict(found):
+            for a, b in {**wanted, **found}:
+                if found[a, b] != wanted[a, b]:
+                    yield f"{a} has {found[a, b]} links to {b}, and not {wanted[a, b]}"
 
 
 def _ratios(plan: Plan, inventory: Inventory) -> Iterator[str]:
@@ -107,14 +112,16 @@ def _plugs(plan: Plan, _: Inventory) -> Iterator[str]:
     }
     plugs: dict[tuple[str, str], str] = {}
     for cable in plan.cables.values():
-        for leg in cable.legs if cable.part != UNKNOWN else ():
+        if cable.part == UNKNOWN:
+            continue
+        for leg in cable.legs:
             for end in (leg.a, leg.b):
                 place, plug = (end.device, end.cage), end.module or cable.id
                 if end.cage and plugs.get(place) != plug:
                     cage = cages.get(end.device) or host_cages[place]
                     # An issued part may have left the catalog.
-                    own = shells.get(end.module or cable.part, set(cage.shells))
-                    if place in plugs or own.isdisjoint(cage.shells):
+                    own = shells.get(end.module or cable.part)
+                    if place in plugs or (own and own.isdisjoint(cage.shells)):
                         yield f"the plug at {end} does not fit its cage"
                     plugs[place] = plug
 

@@ -1,8 +1,10 @@
 """A link with everything that the choice of its parts depends on."""
 
-from collections.abc import Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from itertools import groupby
+from operator import attrgetter
 
 from ibgen.cabling.ports import Ported
 from ibgen.floor.placement import Placement
@@ -14,13 +16,14 @@ from ibgen.model.issued import Issued, IssuedLink
 from ibgen.model.kinds import CableKind, Medium
 from ibgen.model.names import without_leg
 from ibgen.model.wiring import Budget, PortName, Position
-from ibgen.topology.design import Blueprint, Wire
+from ibgen.topology.design import Wire
 
 #: A device and a cage label.
 CageName = tuple[str, str]
 
 
-class Side(NamedTuple):
+@dataclass(slots=True)
+class Side:
     """One end of a link."""
 
     cage: CageName
@@ -55,7 +58,7 @@ class Hop:
     connectors: int = 1
     first: tuple[Position, ...] = ()
     #: A trunk's id in the lock.
-    former: str = ""
+    issued_id: str = ""
     joints: list["Joint"] = field(default_factory=list)
 
 
@@ -67,23 +70,27 @@ class Joint:
     #: From device to device.
     run: Run
     #: The issued link that it continues, in place or moved.
-    former: IssuedLink | None = None
+    issued_link: IssuedLink | None = None
     #: Its way through panels, with a position between each hop and the next. Empty for a direct link.
     path: tuple[Hop, ...] = ()
     positions: tuple[Position, ...] = ()
 
     @property
     def stays(self) -> bool:
-        former = self.former
-        return former is not None and (former.a, former.b) == (self.sides[0].name, self.sides[1].name)
+        issued = self.issued_link
+        return issued is not None and (issued.a, issued.b) == (self.sides[0].name, self.sides[1].name)
 
-    def former_cable(self, place: int) -> str:
+    def joins(self, devices: Container[str]) -> bool:
+        return self.wire.a in devices and self.wire.b in devices
+
+    def issued_cable(self, place: int) -> str:
         """The id of the issued cable at this place on the path, if the path is as long."""
-        cables = self.former.cables if self.former else ()
+        cables = self.issued_link.cables if self.issued_link else ()
         return without_leg(cables[place]) if len(cables) == (len(self.path) or 1) else ""
 
 
-class Piece(NamedTuple):
+@dataclass(slots=True)
+class Piece:
     """A cable that has its part but no id yet."""
 
     kind: CableKind
@@ -99,7 +106,8 @@ class Piece(NamedTuple):
     place: int = 0
 
 
-class Choice(NamedTuple):
+@dataclass(eq=False, slots=True)
+class Choice:
     """The parts of a set of links."""
 
     medium: Medium
@@ -116,37 +124,39 @@ def ends_together(joints: Sequence[Joint]) -> bool:
 def make_joints(fabric: Ported, placement: Placement, runs: Runs, lock: Issued) -> list[Joint]:
     """The links of every phase. An absent node has none."""
     switches, spots = fabric.design.switches, placement.spots
-    known_labels: dict[tuple[str, str, Socket], tuple[str, str]] = {}
+    # The labels of each socket's cage and port, by model and letter.
+    labels: defaultdict[tuple[str, str], dict[Socket, tuple[str, str]]] = defaultdict(dict)
+    labels_on = {name: labels[switch.tier.model.name, switch.letter] for name, switch in switches.items()}
 
-    def side(switch: Blueprint, socket: Socket | None) -> Side:
+    def side(name: str, socket: Socket | None) -> Side:
         assert socket
+        switch, known = switches[name], labels_on[name]
         model = switch.tier.model
-        key = (model.name, switch.letter, socket)
-        if key not in known_labels:
-            known_labels[key] = model.cage_label(socket.cage, switch.letter), switch.label(socket)
-        cage, label = known_labels[key]
-        return Side((switch.name, cage), label, model.cage_type, socket.port, socket.half)
+        if socket not in known:
+            known[socket] = model.cage_label(socket.cage, switch.letter), switch.label(socket)
+        cage, label = known[socket]
+        return Side((name, cage), label, model.cage_type, socket.port, socket.half)
 
     joints = []
-    for wire in fabric.wires:
-        if wire.absent:
-            continue
-        if port := wire.host_port:
-            a = Side((wire.a, port.cage), port.label, port.cage_type, port.cage_port, 0)
-        else:
-            a = side(switches[wire.a], wire.a_socket)
-        sides, racks = (a, side(switches[wire.b], wire.b_socket)), (spots[wire.a].rack, spots[wire.b].rack)
-        joints.append(Joint(wire, sides, racks, runs.direct(wire.a, wire.b)))
+    present = (wire for wire in fabric.wires if not wire.absent)
+    for (a, b), wires in groupby(present, attrgetter("a", "b")):
+        racks, run = (spots[a].rack, spots[b].rack), runs.direct(a, b)
+        for wire in wires:
+            if port := wire.host_port:
+                lower = Side((a, port.cage), port.label, port.cage_type, port.cage_port, 0)
+            else:
+                lower = side(a, wire.a_socket)
+            joints.append(Joint(wire, (lower, side(b, wire.b_socket)), racks, run))
     if lock.links:
-        _find_formers(joints, lock)
+        _find_issued(joints, lock)
     return joints
 
 
-def _find_formers(joints: list[Joint], lock: Issued) -> None:
+def _find_issued(joints: list[Joint], lock: Issued) -> None:
     """A link continues the one that had its lower end, or else its upper end and its devices."""
     for joint in joints:
-        joint.former = lock.links.get(joint.sides[0].name)
-    continued = {joint.former.a for joint in joints if joint.former}
+        joint.issued_link = lock.links.get(joint.sides[0].name)
+    continued = {joint.issued_link.a for joint in joints if joint.issued_link}
     by_upper = {(link.a.device, link.b): link for link in lock.links.values() if link.a not in continued}
     for joint in joints:
-        joint.former = joint.former or by_upper.get((joint.wire.a, joint.sides[1].name))
+        joint.issued_link = joint.issued_link or by_upper.get((joint.wire.a, joint.sides[1].name))

@@ -127,9 +127,10 @@ def _nodes_to_displace(state: Allocation, use: Use, built: Sequence[Cages], want
         nodes.insert(0, node)
         for cages, socket in ends[node]:
             in_cage[cages, socket.cage] -= 1
-            wanted -= (
-                1 if cages.uses[socket.cage] == use else cages.slots(use) * (not in_cage[cages, socket.cage])
-            )
+            if cages.uses[socket.cage] == use:
+                wanted -= 1
+            elif not in_cage[cages, socket.cage]:
+                wanted -= cages.slots(use)
         if wanted <= 0:
             return nodes
     return []

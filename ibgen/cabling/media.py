@@ -4,7 +4,7 @@ Links that share a cage at either end, or a trunk, form a set with one medium.
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import replace
 from functools import cache
 
@@ -49,27 +49,24 @@ def choose_parts(
     return choices
 
 
-def _sets(joints: Sequence[Joint]) -> list[list[Joint]]:
-    sharing = grouped((key, joint) for joint in joints for key in _shared(joint))
-    set_of: dict[Joint, list[Joint]] = {}
-    sets: list[list[Joint]] = []
-    for joint in joints:
-        if joint not in set_of:
-            sets.append([])
-            set_of[joint], stack = sets[-1], [joint]
-            while stack:
-                for key in _shared(stack.pop()):
-                    for other in sharing.pop(key, ()):
-                        if other not in set_of:
-                            set_of[other] = sets[-1]
-                            stack.append(other)
-        set_of[joint].append(joint)
-    return sets
+def _sets(joints: Sequence[Joint]) -> Iterable[list[Joint]]:
+    """In the order of the links. Each link points to an earlier one of its set, and the first to itself."""
+    earlier = list(range(len(joints)))
 
+    def first(index: int) -> int:
+        while earlier[index] != index:
+            earlier[index] = earlier[earlier[index]]
+            index = earlier[index]
+        return index
 
-def _shared(joint: Joint) -> tuple[Hashable, ...]:
-    a, b = joint.sides
-    return (a.cage, b.cage, *joint.path)
+    user: dict[Hashable, int] = {}
+    for index, joint in enumerate(joints):
+        a, b = joint.sides
+        for shared in (a.cage, b.cage, *joint.path):
+            if (other := user.setdefault(shared, index)) != index:
+                own, theirs = first(index), first(other)
+                earlier[own] = earlier[theirs] = own if own < theirs else theirs
+    return grouped(zip(map(first, range(len(joints))), joints, strict=True)).values()
 
 
 class Chooser:
@@ -86,13 +83,13 @@ class Chooser:
             return _unknown(joints) if UNKNOWN in media else None
         shapes = stars(joints) if self._fixed.may_reach(joints[0]) else []
         if not shapes:
-            media = [medium for medium in media if medium not in FIXED_MEDIA]
-        attempts = _attempts(tuple(media))
+            media = _without_fixed(media)
+        attempts = _attempts(media)
         if self._lock.links:
             issued = Counter[Medium]()
             for joint in joints:
-                if joint.former and joint.former.medium in media:
-                    issued[joint.former.medium] += len(joints) if joint.stays else 1
+                if joint.issued_link and joint.issued_link.medium in media:
+                    issued[joint.issued_link.medium] += len(joints) if joint.stays else 1
             kept = (Attempt(medium, keep=True, fallback=False) for medium, _ in issued.most_common())
             attempts = (*kept, *attempts)
         named = named_for(spec, joints)
@@ -103,7 +100,7 @@ class Chooser:
             if medium in OPTICAL_MEDIA:
                 choice = self._optics.choose(attempt, joints, named, [])
             else:
-                cables = (self._lock.cables.get(joint.former_cable(0)) for joint in joints if keep)
+                cables = (self._lock.cables.get(joint.issued_cable(0)) for joint in joints if keep)
                 parts = {cable.part if cable else "" for cable in cables}
                 choice = self._fixed.choose(medium, joints, shapes, spare, parts, fallback or keep)
             if choice:
@@ -214,13 +211,20 @@ def _attempts(media: tuple[Medium, ...]) -> tuple[Attempt, ...]:
     )
 
 
-def _allowed(spec: FabricSpec, joints: Sequence[Joint]) -> Sequence[Medium]:
+@cache
+def _without_fixed(media: tuple[Medium, ...]) -> tuple[Medium, ...]:
+    return tuple(medium for medium in media if medium not in FIXED_MEDIA)
+
+
+def _allowed(spec: FabricSpec, joints: Sequence[Joint]) -> tuple[Medium, ...]:
     """A tier with panels uses modules, also within a rack, so that it has one kind of part."""
     tiers = {joint.wire.tier for joint in joints}
     media = spec.media[joints[0].wire.tier]
     if len(tiers) > 1:
         media = tuple(medium for medium in media if all(medium in spec.media[tier] for tier in tiers))
-    return [medium for medium in media if medium in OPTICAL_MEDIA] if tiers & spec.panels.keys() else media
+    if tiers.isdisjoint(spec.panels):
+        return media
+    return tuple(medium for medium in media if medium in OPTICAL_MEDIA)
 
 
 def _mixed_cage(joints: Sequence[Joint]) -> tuple[str, Joint] | None:

@@ -197,8 +197,10 @@ class _List:
     @cached_property
     def _later_devices(self) -> set[str]:
         """Those that are not built, and panels, to which a later phase may add cables."""
-        plan = self._plan
-        return {name.lower() for name in (*plan.spots, *(plan.panels if plan.later else ()))}
+        names = list(self._plan.spots)
+        if self._plan.later:
+            names += self._plan.panels
+        return {name.lower() for name in names}
 
     @cached_property
     def _later_ports(self) -> set[tuple[str, str]]:

@@ -1,8 +1,7 @@
 """Choose modules, and the fibers between them."""
 
 from bisect import bisect_left
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from itertools import chain
 from typing import NamedTuple
 
@@ -54,16 +53,18 @@ class Optics:
         """`named` has the catalog's keys of the modules that the inventory names for these links."""
         medium, spare, keep, fallback = attempt
         kinds = {side.cage: (side.cage_type.name, j.wire.speed.name) for j in joints for side in j.sides}
-        options = self._options(medium, kinds, named, fallback)
+        options: Iterable[_Modules] = self._options(medium, kinds, named, fallback)
         if keep:
             options = chain(self._with_issued(medium, kinds, named, joints), options)
+        patched = [joint for joint in joints if joint.path]
         for modules in options:
             choice = Choice(medium, [], modules, {})
-            patched = [joint for joint in joints if joint.path]
-            if all(self._direct(group, choice, spare, keep, faults) for group in _by_fiber(joints)) and (
-                not patched or self._paths.choose(patched, choice, keep, faults)
-            ):
-                return choice
+            for group in _by_fiber(joints):
+                if not self._direct(group, choice, spare, keep, faults):
+                    break
+            else:
+                if not patched or self._paths.choose(patched, choice, keep, faults):
+                    return choice
         return None
 
     def _options(
@@ -148,12 +149,12 @@ class Optics:
                 faults.append((Fault(Check.REACH, menu[-1][1].length_m, ""), far))
             return False
         if keep:
-            issued = {self._part(joint.former_cable(0)) for joint in joints}
+            issued = {self._part(joint.issued_cable(0)) for joint in joints}
             enough.sort(key=lambda item: item[1].part not in issued)
         elif legs == 1:
             self._straight[pairs[0][0].name, pairs[0][1].name, far.run.length_m] = enough[0]
         fiber, stocked, budget = enough[0]
-        side = int(not a.half)
+        side = 0 if a.half else 1
         members = tuple([(joint.sides[side].half, joint) for joint in joints])
         choice.pieces.append(Piece("direct", fiber, stocked, far.run, members, side))
         choice.budgets.update(dict.fromkeys(joints, budget))
@@ -165,9 +166,10 @@ class Optics:
 
 def _by_fiber(joints: Sequence[Joint]) -> Iterable[list[Joint]]:
     """The direct links, with the two halves of a split port together."""
-    groups: defaultdict[object, list[Joint]] = defaultdict(list)
+    groups: dict[Hashable, list[Joint]] = {}
     for joint in joints:
         if not joint.path:
             a, b = joint.sides
-            groups[(a.cage, a.port) if a.half else (b.cage, b.port)].append(joint)
+            split = a if a.half else b
+            groups.setdefault((split.cage, split.port) if split.half else joint, []).append(joint)
     return groups.values()

@@ -46,11 +46,11 @@ class _Filler:
         self._listed = tier.up_ports if up else tier.down_ports
 
     def fill(self, ends: list[_End]) -> None:
-        groups = _grouped(ends, self._far_cage)
-        ends = [end for group in groups for end in sorted(group, key=self._far_port)]
+        far_cage = {index: self._far_cage(index) for _, index in ends}.__getitem__
+        ends = [end for group in _grouped(ends, far_cage) for end in self._by_far_port(group)]
         rank = {end: number for number, end in enumerate(ends)}
         ends = self._into_holes(self._into_listed(ends), self._far_cage)
-        chunks, ends = self._chunks(ends, self._far_cage)
+        chunks, ends = self._chunks(ends, far_cage)
         more, ends = self._chunks(self._into_holes(ends, self._far_rack), self._far_rack)
         rest: list[list[_End]] = []
         # Half ports, and slower links in a twin cage, can only leave on a splitter, whose legs are short.
@@ -59,10 +59,11 @@ class _Filler:
             rest, ends = self._chunks(self._into_holes(ends, None), lambda end: None)
         empty = (cage for cage in self._order if cage not in self._cages.uses)
         for chunk in sorted([*chunks, *more, *rest], key=lambda chunk: rank[chunk[0]]):
-            frees = (self._cages.free(cage, self._use) for cage in empty)
-            if sockets := next((free for free in frees if len(free) == len(chunk)), None):
-                for end, socket in zip(chunk, sockets, strict=True):
-                    self._state.take(*end, socket)
+            for cage in empty:
+                if len(sockets := self._cages.free(cage, self._use)) == len(chunk):
+                    for (side, index), socket in zip(chunk, sockets, strict=True):
+                        self._state.take(side, index, socket)
+                    break
             else:
                 ends += chunk
         if splitters:
@@ -75,11 +76,14 @@ class _Filler:
         return wire.a if wire.b == self._name else wire.b
 
     def _far_cage(self, index: int) -> Hashable:
-        port = self._state.wires[index].host_port
-        return self._far_device(index), port.cage if port and port.cage_type.ports > 1 else ""
+        device, port = self._far_device(index), self._state.wires[index].host_port
+        return (device, port.cage) if port and port.cage_type.ports > 1 else device
 
     def _far_rack(self, index: int) -> Hashable:
         return self._state.spots[self._far_device(index)].rack
+
+    def _by_far_port(self, ends: list[_End]) -> list[_End]:
+        return sorted(ends, key=self._far_port) if len(ends) > 1 and self._use.tier == "node-leaf" else ends
 
     def _far_port(self, end: _End) -> int:
         """Twin copper joins port 1 to port 1."""
@@ -96,9 +100,11 @@ class _Filler:
 
     def _into_holes(self, ends: list[_End], key: Callable[[int], Hashable] | None) -> list[_End]:
         """Fill half-used cages whose links have the same key, or without a key any that is not sealed."""
+        if not ends:
+            return ends
         cages = self._cages
         holes: defaultdict[Hashable, list[Socket]] = defaultdict(list)
-        for cage in self._order if ends else ():
+        for cage in self._order:
             if (
                 cage in cages.uses
                 and (key or cage not in cages.sealed)
@@ -179,4 +185,4 @@ class _Filler:
 
 
 def _grouped(ends: Iterable[_End], key: Callable[[int], Hashable]) -> Sequence[list[_End]]:
-    return list(grouped((key(end[1]), end) for end in ends).values())
+    return list(grouped([(key(end[1]), end) for end in ends]).values())

@@ -79,13 +79,13 @@ class Patcher:
         waiting = []
         stranded = []
         for joint in sorted(joints, key=lambda joint: joint.wire.phase):
-            former, trunk, connector = joint.former, None, -1
-            if former and len(former.positions) == 2 * route.trunks == len(former.cables) - 1:
-                cable = former.cables[2 * route.number + 1]
+            issued_link, trunk, connector = joint.issued_link, None, -1
+            if issued_link and len(issued_link.positions) == 2 * route.trunks == len(issued_link.cables) - 1:
+                cable = issued_link.cables[2 * route.number + 1]
                 if cable not in trunks:
                     trunks[cable] = self._issued_trunk(cable, route, spec, joint)
                 if trunk := trunks[cable]:
-                    connector = former.positions[2 * route.number].number - trunk.first[0].number
+                    connector = issued_link.positions[2 * route.number].number - trunk.first[0].number
             if trunk and 0 <= connector < trunk.connectors and connector not in self._loads[trunk]:
                 self._connect(route, joint, trunk, connector)
                 if self._is_dead(trunk, connector):
@@ -104,9 +104,10 @@ class Patcher:
         return any(Position(first.panel, first.number + connector) in self.dead for first in trunk.first)
 
     def _issued_trunk(self, cable: str, route: _Route, spec: PanelSpec, joint: Joint) -> Hop | None:
-        issued = self._lock.cables.get(cable)
+        if not (issued := self._lock.cables.get(cable)):
+            return None
         first, spans = [], []
-        for rack, (name, ports) in zip(route.racks, issued.legs[0][1:] if issued else (), strict=False):
+        for rack, (name, ports) in zip(route.racks, issued.legs[0][1:], strict=False):
             match, spot = _REAR_PORTS.fullmatch(ports), self._placement.panels.get(name)
             if not match or not spot or spot.rack != rack or not self._is_model(name, spec):
                 return None
@@ -175,14 +176,14 @@ class Patcher:
         )
 
     def _trunk(
-        self, spec: PanelSpec, first: tuple[Position, Position], connectors: int, former: str = ""
+        self, spec: PanelSpec, first: tuple[Position, Position], connectors: int, issued_id: str = ""
     ) -> Hop:
         a, b = (position.panel for position in first)
         run = self._run(a, b)
-        if former and self._lock.cables[former].length_m < run.length_m and self._stand_as_issued(a, b):
+        if issued_id and self._lock.cables[issued_id].length_m < run.length_m and self._stand_as_issued(a, b):
             # A trunk that was issued without the racks' depth is not pulled again for the lack of it.
             run = self._runs.between(self._stand(a)[0], self._stand(b)[0], same_face=True)
-        return Hop("trunk", spec, run, first=first, connectors=connectors, former=former)
+        return Hop("trunk", spec, run, first=first, connectors=connectors, issued_id=issued_id)
 
     def _stand_as_issued(self, *names: str) -> bool:
         return all(

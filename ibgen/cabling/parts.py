@@ -74,7 +74,10 @@ def cable_part(entry: FixedCable | Fiber, stocked: Stocked, catalog: Catalog) ->
         words.append(
             f"{counted(entry.connectors, f'{plug} connector')} an end" if entry.connectors > 1 else plug
         )
-        words += filter(None, (_PINS.get(entry.gender), f"1 to {entry.legs}" * (entry.legs > 1)))
+        if entry.gender in _PINS:
+            words.append(_PINS[entry.gender])
+        if entry.legs > 1:
+            words.append(f"1 to {entry.legs}")
     notes = [entry.note]
     if stocked not in entry.lengths:
         notes = [withdrawn.NOTE]

@@ -53,8 +53,10 @@ class Paths:
             faults.append(
                 (Fault(Check.REACH, max(f.lengths[-1].length_m for f in fibers), ""), hop.joints[0])
             )
-        formers = [hop.former] if hop.kind == "trunk" else [joint.former_cable(place) for joint in hop.joints]
-        issued = {self._lock.cables[name].part for name in formers if keep and name in self._lock.cables}
+        issued_ids = (
+            [hop.issued_id] if hop.kind == "trunk" else [joint.issued_cable(place) for joint in hop.joints]
+        )
+        issued = {self._lock.cables[name].part for name in issued_ids if keep and name in self._lock.cables}
         kept = [strand for family in enough for strand in family if strand[1].part in issued]
         for strand in self._withdrawn.stock(fibers, hop.joints, place, choice.modules):
             if strand[1].part in issued and strand[1].length_m >= hop.run.length_m:

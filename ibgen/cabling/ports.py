@@ -1,6 +1,6 @@
 """Give every link its ports: pins first, then the lock, then the rules."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -43,7 +43,7 @@ def assign_ports(
     for design in designs:
         with problems.collect():
             fabrics.append(_assign_around_dead(inventory, design, spots, runs, lock))
-    _check_host_ports((wire for fabric in fabrics for wire in fabric.wires), problems)
+    _check_host_ports([wire for fabric in fabrics for wire in fabric.wires], problems)
     problems.raise_any()
     return fabrics
 
@@ -53,7 +53,9 @@ def _assign_around_dead(
 ) -> Ported:
     """A switch that runs out of ports gets its dead ones back one by one, those with an issued link first."""
     unusable = _unusable(inventory, design)
-    issued = grouped(port for link in (lock.links.values() if unusable else ()) for port in (link.a, link.b))
+    if not unusable:
+        return _assign(inventory, Allocation(design, spots, runs), unusable, lock)
+    issued = grouped(port for link in lock.links.values() for port in (link.a, link.b))
 
     def is_cabled(name: str, socket: Socket) -> bool:
         return PortName(name, design.switches[name].label(socket)).is_among(issued.get(name, ()))
@@ -163,27 +165,31 @@ def _unusable(inventory: Inventory, design: Design) -> dict[tuple[str, str], tup
 def _open_cages(
     state: Allocation, unusable: Mapping[tuple[str, str], tuple[Socket, ...]], lock: Issued
 ) -> None:
-    media = state.design.spec.media
-    # Where a tier allows no modules, a twin cable cannot be parted: it leaves a flawed cage whole.
-    twins = {
-        end
-        for link in (lock.links.values() if unusable else ())
-        if link.tier != "node-leaf" and set(media.get(link.tier, ())) <= set(FIXED_MEDIA)
-        for end in (link.a, link.b)
-    }
+    twins = _twin_ends(state.design, lock) if unusable else set()
     for name, switch in state.design.switches.items():
-        needs = Counter(state.use(side, index) for side, index in state.ends[name] if state.is_needed(index))
         sockets = [*unusable.get((name, "dead"), ()), *unusable.get((name, "reserved"), ())]
         left = [socket.cage for socket in sockets if (name, switch.label(socket)) in twins]
         sockets += [socket for cage in left for socket in switch.tier.model.sockets(cage)]
-        state.cages[name] = Cages(switch, needs, sockets)
+        state.cages[name] = Cages(switch, state.needs[name], sockets)
+
+
+def _twin_ends(design: Design, lock: Issued) -> set[PortName]:
+    """Where a tier allows no modules, a twin cable cannot be parted: it leaves a flawed cage whole."""
+    return {
+        end
+        for link in lock.links.values()
+        if link.tier != "node-leaf" and set(design.spec.media.get(link.tier, ())) <= set(FIXED_MEDIA)
+        for end in (link.a, link.b)
+    }
 
 
 def _take_pins(state: Allocation, problems: Problems) -> None:
     generated = not state.design.spec.is_written
     for index, wire in enumerate(state.wires):
+        if wire.pinned_at is None:
+            continue
         for side, name, socket in ((A, wire.a, wire.a_socket), (B, wire.b, wire.b_socket)):
-            if socket is None or wire.pinned_at is None:
+            if socket is None:
                 continue
             cages, use = state.cages[name], state.use(side, index)
             port = f"{name}:{cages.switch.label(socket)}"
@@ -232,7 +238,9 @@ def _keep(state: Allocation, side: int, index: int, socket: Socket, a: PortName,
 def _keep_host_ports(
     state: Allocation, indexes: Iterable[int], locked: Mapping[PortName, PortName], lock: Issued
 ) -> None:
-    for index in indexes if locked else ():
+    if not locked:
+        return
+    for index in indexes:
         wire = state.wires[index]
         assert wire.host_port
         a = PortName(wire.a, wire.host_port.label)
@@ -258,8 +266,10 @@ def _keep_switch_ports(state: Allocation, locked: Mapping[PortName, PortName], l
     for (a, a_label), (b, b_label) in locked.items():
         if a in switches and (socket := labeled_socket(switches[a].tier.model, switches[a].letter, a_label)):
             labels[a, b].append((socket, a_label, b_label))
+    if not labels:
+        return
     waiting: defaultdict[tuple[str, str], list[int]] = defaultdict(list)
-    for index, wire in enumerate(state.wires) if labels else ():
+    for index, wire in enumerate(state.wires):
         if not wire.host_port and not wire.pinned_at:
             waiting[wire.a, wire.b].append(index)
     for both_ends in (True, False):
@@ -318,7 +328,7 @@ def _take_positions(state: Allocation, indexes: Iterable[int]) -> set[str]:
 def _finished(state: Allocation, inventory: Inventory) -> list[Wire]:
     order = {name: number for number, name in enumerate([*inventory.hosts, *state.design.switches])}
     wires = [
-        wire._replace(a_socket=a_socket, b_socket=b_socket)
+        wire.plugged(a_socket, b_socket)
         for wire, a_socket, b_socket in zip(state.wires, *state.sockets, strict=True)
         if b_socket
     ]
@@ -326,8 +336,10 @@ def _finished(state: Allocation, inventory: Inventory) -> list[Wire]:
     return wires
 
 
-def _check_host_ports(wires: Iterable[Wire], problems: Problems) -> None:
+def _check_host_ports(wires: Sequence[Wire], problems: Problems) -> None:
     """Only written links can name a host's port twice."""
+    if not any(wire.pinned_at for wire in wires):
+        return
     first: dict[PortName, Where | None] = {}
     for wire in wires:
         if wire.host_port:

@@ -1,15 +1,16 @@
 """Turn the chosen parts into the links, cables and bundles that are built in one phase."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
+from ibgen.cabling.backlog import Backlog, Carrier
 from ibgen.cabling.bundles import bundle_name
 from ibgen.cabling.joints import CageName, Choice, Joint, Piece, Side
 from ibgen.cabling.parts import cable_part, module_part
 from ibgen.model.devices import Device, Switch
-from ibgen.model.hardware import Catalog, FixedCable
-from ibgen.model.names import leg_name
+from ibgen.model.hardware import Catalog, FixedCable, HostPort, Socket
+from ibgen.model.names import leg_name, without_leg
 from ibgen.model.wiring import Cable, End, Leg, Link, Part, Plug, Port, Position
 
 
@@ -22,25 +23,13 @@ class Schedule:
 
 
 def make_schedule(
-    built: Mapping[Joint, str],
-    choices: Sequence[Choice],
-    ids: Sequence[str],
-    devices: Mapping[str, Device],
-    catalog: Catalog,
-    dead: frozenset[Position],
+    backlog: Backlog, devices: Mapping[str, Device], catalog: Catalog, dead: frozenset[Position]
 ) -> Schedule:
-    """`built` gives the fabric of each link to build, in order. `ids` follow the pieces of the choices."""
-    paths: dict[Joint, list[tuple[int, int, str, Piece]]] = {joint: [] for joint in built}
-    choice_of: dict[Joint, Choice] = {}
-    next_id = iter(ids)
-    for choice in choices:
-        for piece, cable_id in zip(choice.pieces, next_id, strict=False):
-            for leg, joint in piece.joints:
-                if joint in paths:
-                    paths[joint].append((piece.place, leg, cable_id, piece))
-                    choice_of[joint] = choice
-    maker = _Maker(built, devices, catalog)
-    links = tuple(maker.link(joint, choice_of[joint], path) for joint, path in paths.items())
+    """Builds the links between these devices, and leaves the backlog empty."""
+    maker = _Maker(devices, catalog)
+    links = tuple(
+        [maker.link(joint, fabric, own) for joint, fabric, own in backlog.drain() if joint.joins(devices)]
+    )
     if dead or any(isinstance(device, Switch) and device.dead for device in devices.values()):
         links = tuple(_marked(link, devices, dead) for link in links)
     return Schedule(links, maker.cables, tuple(maker.plugs.values()), maker.parts)
@@ -64,79 +53,75 @@ def _alone(label: str) -> tuple[str]:
 
 
 class _Maker:
-    def __init__(self, built: Mapping[Joint, str], devices: Mapping[str, Device], catalog: Catalog) -> None:
+    def __init__(self, devices: Mapping[str, Device], catalog: Catalog) -> None:
         self.cables: dict[str, Cable] = {}
         self.plugs: dict[CageName, Plug] = {}
         self.parts: dict[str, Part] = {}
-        self._built = built
         self._devices = devices
         self._catalog = catalog
 
-    def link(self, joint: Joint, choice: Choice, path: list[tuple[int, int, str, Piece]]) -> Link:
-        if len(path) > 1:
-            path.sort(key=lambda step: step[0])
-        for _, _, cable_id, piece in path:
-            if cable_id not in self.cables:
-                self.cables[cable_id] = self._cable(cable_id, piece, choice, self._built[joint])
-        wire = joint.wire
-        return Link(
-            fabric=self._built[joint],
-            tier=wire.tier,
-            rail=wire.rail,
-            speed=wire.speed,
-            medium=choice.medium,
-            a=self._port(joint, 0, choice),
-            b=self._port(joint, 1, choice),
-            run_m=round(sum(step[3].run.length_m for step in path), 2) if joint.path else joint.run.length_m,
-            cables=tuple([leg_name(cable_id, leg) for _, leg, cable_id, _ in path]),
-            positions=joint.positions,
-            budget=choice.budgets.get(joint),
+    def link(self, joint: Joint, fabric: str, carriers: Sequence[Carrier]) -> Link:
+        cable_id, leg, piece, choice = carriers[0]
+        is_plain = not (joint.path or leg or len(piece.joints) > 1)
+        run_m = joint.run.length_m
+        if is_plain:
+            self._add_part(piece, piece.joints)
+            cables: tuple[str, ...] = (cable_id,)
+        else:
+            cables = self._add_cables(carriers, fabric)
+        if joint.path:
+            run_m = round(sum(self.cables[without_leg(name)].run.length_m for name in cables), 2)
+        wire, medium, budget = joint.wire, choice.medium, choice.budgets.get(joint)
+        a = self._port(joint.sides[0], wire.a_socket, wire.host_port, choice)
+        b = self._port(joint.sides[1], wire.b_socket, None, choice)
+        link = Link(
+            fabric, wire.tier, wire.rail, wire.speed, medium, a, b, run_m, cables, joint.positions, budget
         )
+        if is_plain:
+            self.cables[cable_id] = self._plain_cable(cable_id, piece, link)
+        return link
 
-    def _port(self, joint: Joint, index: int, choice: Choice) -> Port:
-        side, wire = joint.sides[index], joint.wire
+    def _add_cables(self, carriers: Sequence[Carrier], fabric: str) -> tuple[str, ...]:
+        """Their names on the link, from a to b."""
+        names = []
+        for cable_id, leg, piece, choice in sorted(carriers, key=lambda carrier: carrier[2].place):
+            if cable_id not in self.cables:
+                self.cables[cable_id] = self._cable(cable_id, piece, choice, fabric)
+            names.append(leg_name(cable_id, leg))
+        return tuple(names)
+
+    def _port(self, side: Side, socket: Socket | None, host_port: HostPort | None, choice: Choice) -> Port:
         name, cage = side.cage
         part = ""
         if module := choice.modules.get(side.cage):
             part = module.name
             if side.cage not in self.plugs:
                 self.plugs[side.cage] = Plug(name, cage, part, module.power_typical_w, module.power_max_w)
-            if part not in self.parts:
-                self.parts[part] = module_part(module, self._catalog)
-        socket = wire.b_socket if index else wire.a_socket
-        device = self._devices[name]
-        if socket and isinstance(device, Switch):
-            return Port(
-                name, side.label, cage, device.model.ib_port(socket, device.split_mode), "", part, socket
-            )
-        assert wire.host_port
-        return Port(name, side.label, cage, wire.host_port.ib_port, wire.host_port.hca, part, None)
+                if part not in self.parts:
+                    self.parts[part] = module_part(module, self._catalog)
+        if host_port:
+            return Port(name, side.label, cage, host_port.ib_port, host_port.hca, part, None)
+        switch = self._devices[name]
+        assert socket and isinstance(switch, Switch)
+        return Port(name, side.label, cage, switch.model.ib_port(socket, switch.split_mode), "", part, socket)
 
-    def _cable(self, cable_id: str, piece: Piece, choice: Choice, fabric: str) -> Cable:
-        members = list(piece.joints)
-        if len(members) > 1:
-            members = [(leg, joint) for leg, joint in members if joint in self._built]
-        first_leg, first = members[0]
-        entry, head = piece.entry, None
-        spare: tuple[int, ...] = ()
-        if first.path and not first_leg:
-            legs = [self._patched_leg(piece, 0, first, choice)]
-        elif len(members) == 1 and not first_leg:
-            legs = [Leg(0, self._end(first.sides[:1], choice), self._end(first.sides[1:], choice))]
-        elif first_leg and entry:
-            members.sort(key=lambda member: member[0])
-            legs = [
-                self._patched_leg(piece, leg, joint, choice)
-                if joint.path
-                else Leg(leg, *(self._end([side], choice) for side in joint.sides))
-                for leg, joint in members
-            ]
-            head = self._end([joint.sides[piece.side] for _, joint in members], choice)
-            spare = tuple(n for n in range(1, entry.legs + 1) if all(n != leg for leg, _ in members))
-        else:
-            members.sort(key=lambda member: member[1].sides[1].port)
-            a, b = [joint.sides[0] for _, joint in members], [joint.sides[1] for _, joint in members]
-            legs = [Leg(0, self._end(a, choice), self._end(b, choice))]
+    def _plain_cable(self, cable_id: str, piece: Piece, link: Link) -> Cable:
+        """The cable of one link alone, from device to device."""
+        a, b = self._end_at(link.a), self._end_at(link.b)
+        part, length_m = piece.stocked.part, piece.stocked.length_m
+        bundle, legs = bundle_name(a.rack, b.rack, link.medium), (Leg(0, a, b),)
+        return Cable(
+            cable_id, "direct", link.fabric, link.tier, link.medium, part, length_m, piece.run, bundle, legs
+        )
+
+    def _end_at(self, port: Port) -> End:
+        name, label, cage, _, _, module, _ = port
+        device = self._devices[name]
+        return End(name, device.rack, device.u, _alone(label), cage, module)
+
+    def _add_part(self, piece: Piece, members: Iterable[tuple[int, Joint]]) -> None:
+        """Its part, and the plugs that come with it."""
+        entry = piece.entry
         if entry and piece.stocked.part not in self.parts:
             self.parts[piece.stocked.part] = cable_part(entry, piece.stocked, self._catalog)
         if isinstance(entry, FixedCable):
@@ -144,6 +129,29 @@ class _Maker:
                 for index, side in enumerate(joint.sides):
                     power_w = entry.head_power_w if index == piece.side else entry.tail_power_w
                     self.plugs[side.cage] = Plug(*side.cage, "", power_w, power_w)
+
+    def _cable(self, cable_id: str, piece: Piece, choice: Choice, fabric: str) -> Cable:
+        members = [(leg, joint) for leg, joint in piece.joints if joint.joins(self._devices)]
+        first_leg, first = members[0]
+        entry, head = piece.entry, None
+        spare: tuple[int, ...] = ()
+        if first.path and not first_leg:
+            legs = [self._patched_leg(piece, 0, first, choice)]
+        elif first_leg and entry:
+            members.sort(key=lambda member: member[0])
+            legs = [
+                self._patched_leg(piece, leg, joint, choice)
+                if joint.path
+                else Leg(leg, *(self._end(side, choice) for side in joint.sides))
+                for leg, joint in members
+            ]
+            head = self._shared_end([joint.sides[piece.side] for _, joint in members], choice)
+            spare = tuple(n for n in range(1, entry.legs + 1) if all(n != leg for leg, _ in members))
+        else:
+            members.sort(key=lambda member: member[1].sides[1].port)
+            a, b = [joint.sides[0] for _, joint in members], [joint.sides[1] for _, joint in members]
+            legs = [Leg(0, self._shared_end(a, choice), self._shared_end(b, choice))]
+        self._add_part(piece, members)
         # A splitter whose legs end in several racks is pulled with its longest leg.
         far = max(range(len(legs)), key=lambda n: members[n][1].run.length_m) if len(legs) > 1 else 0
         return Cable(
@@ -168,17 +176,20 @@ class _Maker:
         a = (
             self._panel_end(joint.positions[place - 1], "F", 1)
             if place
-            else self._end(joint.sides[:1], choice)
+            else self._end(joint.sides[0], choice)
         )
         if place < len(joint.positions):
             return Leg(leg, a, self._panel_end(joint.positions[place], "F", 1))
-        return Leg(leg, a, self._end(joint.sides[1:], choice))
+        return Leg(leg, a, self._end(joint.sides[1], choice))
 
-    def _end(self, sides: Sequence[Side], choice: Choice) -> End:
-        name, cage = key = sides[0].cage
-        device, module = self._devices[name], choice.modules.get(key)
-        labels = tuple([side.label for side in sides]) if len(sides) > 1 else _alone(sides[0].label)
-        return End(name, device.rack, device.u, labels, cage, module.name if module else "")
+    def _end(self, side: Side, choice: Choice) -> End:
+        name, cage = side.cage
+        device, module = self._devices[name], choice.modules.get(side.cage)
+        return End(name, device.rack, device.u, _alone(side.label), cage, module.name if module else "")
+
+    def _shared_end(self, sides: Sequence[Side], choice: Choice) -> End:
+        """One plug for several ports of a cage."""
+        return self._end(sides[0], choice)._replace(ports=tuple([side.label for side in sides]))
 
     def _panel_end(self, first: Position, face: str, count: int) -> End:
         panel = self._devices[first.panel]

@@ -28,7 +28,7 @@ class Withdrawn:
 
     def carries(self, joint: Joint) -> bool:
         """Whether a direct link has such a cable."""
-        return bool(self._cables) and joint.former_cable(0) in self._cables
+        return bool(self._cables) and joint.issued_cable(0) in self._cables
 
     def stock(
         self,
@@ -40,12 +40,12 @@ class Withdrawn:
         """The withdrawn cable at this place of these links, as a length of each family, likeliest first."""
         if not self._cables:
             return
-        joint = next((j for j in joints if j.former_cable(place) in self._cables), None)
-        if not (joint and joint.former and self._is_alike(joint) and self._mates(joint, modules)):
+        joint = next((j for j in joints if j.issued_cable(place) in self._cables), None)
+        if not (joint and joint.issued_link and self._is_alike(joint) and self._mates(joint, modules)):
             return
-        cable = self._cables[joint.former_cable(place)]
+        cable = self._cables[joint.issued_cable(place)]
         is_splitter = cable.legs[0][0] > 0
-        medium = joint.former.medium
+        medium = joint.issued_link.medium
         like = {f.name: f for f in families if f.medium == medium and (f.legs > 1) == is_splitter}
         for family in sorted(like.values(), key=lambda f: -_likeness(f.lengths[0].part, cable.part)):
             nearest = sorted(family.lengths, key=lambda stocked: abs(stocked.length_m - cable.length_m))
@@ -54,17 +54,17 @@ class Withdrawn:
 
     def module(self, name: str, joint: Joint, side: Side) -> Module | None:
         """The module that was issued at this end of a link, if the catalog lacks it."""
-        if not (name and joint.former and self._is_alike(joint)):
+        if not (name and joint.issued_link and self._is_alike(joint)):
             return None
         if name not in self._modules:
-            former = joint.former
-            part = self._lock.cables[former.cable_ids[0]].part
+            issued_link = joint.issued_link
+            part = self._lock.cables[issued_link.cable_ids[0]].part
             fibers = self._catalog.fibers.values()
             plugs = {(f.connector, f.polish) for f in fibers if any(s.part == part for s in f.lengths)}
             like = [
                 module
                 for module in self._catalog.modules.values()
-                if module.medium == former.medium and fits(module, side.cage_type, former.speed)
+                if module.medium == issued_link.medium and fits(module, side.cage_type, issued_link.speed)
                 if not plugs or (module.connector, module.polish) in plugs
             ]
             if not like:
@@ -75,10 +75,10 @@ class Withdrawn:
 
     def _is_alike(self, joint: Joint) -> bool:
         """Whether a link has the speed and the kinds of cage that it was issued with."""
-        former = joint.former
-        assert former is not None
-        ends = zip((former.a, former.b), joint.sides, strict=True)
-        return former.speed == joint.wire.speed.name and all(
+        issued_link = joint.issued_link
+        assert issued_link is not None
+        ends = zip((issued_link.a, issued_link.b), joint.sides, strict=True)
+        return issued_link.speed == joint.wire.speed.name and all(
             self._cage_type(port) in ("", side.cage_type.name) for port, side in ends
         )
 
@@ -90,9 +90,9 @@ class Withdrawn:
         return next((own.cage_type for own in device.ports if own.label == port.label), "")
 
     def _mates(self, joint: Joint, modules: Mapping[CageName, Module]) -> bool:
-        assert joint.former is not None
+        assert joint.issued_link is not None
         issued, now = (
-            self._catalog.modules.get(joint.former.a_module.lower()),
+            self._catalog.modules.get(joint.issued_link.a_module.lower()),
             modules.get(joint.sides[0].cage),
         )
         return issued is None or now is None or mates(issued, now)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from ibgen.diagnostics import refusal
 from ibgen.floor.placement import Placement
-from ibgen.model.floor import UNIT_M, MeasuredRun, Rack, Run, TrayPath, Way
+from ibgen.model.floor import UNIT_M, MeasuredRun, Rack, Run, TrayPath
 from ibgen.model.issued import Spot
 from ibgen.model.notices import Where
 
@@ -23,44 +23,67 @@ class Crossing(NamedTuple):
     exact_m: float
 
 
+class _Passage(NamedTuple):
+    """All that a run takes from its two racks."""
+
+    #: The heights at which it leaves the one and enters the other. None within one rack.
+    levels_m: tuple[float, float] | None
+    along: _Steps
+    measured: tuple[MeasuredRun, ...]
+    depth_m: float
+    assumed: bool
+
+
+#: By the heights of the two ends, and whether they face the same way.
+_KnownRuns = dict[tuple[float, float, bool], Run]
+
+
 class Runs:
+    """Most links take the same steps as many others, and share one Run with them."""
+
     def __init__(self, placement: Placement, site: Where) -> None:
         self._placement = placement
         self._floor = placement.floor
         self._racks = placement.racks
         self._site = site
-        self._known: dict[tuple[str, str], Run] = {}
-        self._ways: dict[tuple[str, str], tuple[Way, _Steps, tuple[MeasuredRun, ...]]] = {}
+        self._by_passage: dict[_Passage, tuple[_Passage, _KnownRuns]] = {}
+        self._by_racks: dict[tuple[str, str], tuple[_Passage, _KnownRuns]] = {}
 
     def direct(self, a: str, b: str) -> Run:
         """From one host or switch to another."""
-        if (a, b) not in self._known:
-            spots, boxes = self._placement.spots, self._placement.boxes
-            self._known[a, b] = self.between(spots[a], spots[b], boxes[a].face == boxes[b].face)
-        return self._known[a, b]
+        spots, boxes = self._placement.spots, self._placement.boxes
+        return self.between(spots[a], spots[b], boxes[a].face == boxes[b].face)
 
     def between(self, a: Spot, b: Spot, same_face: bool) -> Run:
         """From the middle of one box to the middle of the other, rounded up to the centimeter."""
-        floor = self._floor
         rack_a, rack_b = self._racks[a.rack], self._racks[b.rack]
-        a_m, b_m = rack_a.height_m(a.u, a.units), rack_b.height_m(b.u, b.units)
-        way, along, measured = self._ways.get((a.rack, b.rack)) or self._find_way(rack_a, rack_b)
+        racks = a.rack, b.rack
+        if racks not in self._by_racks:
+            passage = self._passage(rack_a, rack_b)
+            self._by_racks[racks] = self._by_passage.setdefault(passage, (passage, {}))
+        passage, known = self._by_racks[racks]
+        ends = rack_a.height_m(a.u, a.units), rack_b.height_m(b.u, b.units), same_face
+        return known.get(ends) or known.setdefault(ends, self._run(passage, *ends))
+
+    def _run(self, passage: _Passage, a_m: float, b_m: float, same_face: bool) -> Run:
+        floor = self._floor
         steps: _Steps = (("vertical", abs(a_m - b_m)),)
-        if way:
-            out_m, in_m = self._level_m(rack_a, way[0]), self._level_m(rack_b, way[-1])
+        if passage.levels_m:
+            out_m, in_m = passage.levels_m
             steps = (
                 ("up" if out_m > 0 else "down", abs(out_m - a_m)),
-                *along,
+                *passage.along,
                 ("down" if in_m > 0 else "up", abs(in_m - b_m)),
             )
         if not same_face:
-            steps += (("front to rear", (rack_a.depth_m + rack_b.depth_m) / 2),)
+            steps += (("front to rear", passage.depth_m),)
         steps += (("dressing", 2 * floor.dressing_m),)
         length_cm = sum([length_m for _, length_m in steps]) * (100 + floor.slack_percent)
-        for run in measured:
-            length_cm += 100 * run.length_m if run.exact else 0
-        assumed = bool(floor.assumed) and not (way and len(measured) == len(way))
-        return Run(ceil(length_cm - 1e-6) / 100, steps, floor.slack_percent, assumed, measured)
+        for run in passage.measured:
+            if run.exact:
+                length_cm += 100 * run.length_m
+        length_m = ceil(length_cm - 1e-6) / 100
+        return Run(length_m, steps, floor.slack_percent, passage.assumed, passage.measured)
 
     def crossing(self, a: Rack, b: Rack) -> Crossing | None:
         """None within one rack, and where no duct joins the halls."""
@@ -77,7 +100,7 @@ class Runs:
             return tray_m
         return rack.units * UNIT_M if tray_m > 0 else 0
 
-    def _find_way(self, a: Rack, b: Rack) -> tuple[Way, _Steps, tuple[MeasuredRun, ...]]:
+    def _passage(self, a: Rack, b: Rack) -> _Passage:
         way = self._floor.way(a, b, self._racks)
         if way is None:
             message = f"no run joins the halls `{a.hall}` and `{b.hall}`, as {a.name} and {b.name} need"
@@ -88,5 +111,11 @@ class Runs:
             for part in way
             if isinstance(part, TrayPath) or not part.exact
         )
-        found = self._ways[a.name, b.name] = way, along, tuple(p for p in way if isinstance(p, MeasuredRun))
-        return found
+        measured = tuple(part for part in way if isinstance(part, MeasuredRun))
+        return _Passage(
+            levels_m=(self._level_m(a, way[0]), self._level_m(b, way[-1])) if way else None,
+            along=along,
+            measured=measured,
+            depth_m=(a.depth_m + b.depth_m) / 2,
+            assumed=bool(self._floor.assumed) and not (way and len(measured) == len(way)),
+        )

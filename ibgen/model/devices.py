@@ -73,7 +73,8 @@ class Switch(Device):
     @property
     def ib_ports(self) -> int:
         """How many ports the subnet manager sees on its front."""
-        return self.model.ports * (1 + self.split_mode) + self.management_cabled
+        ports = 2 * self.model.ports if self.split_mode else self.model.ports
+        return ports + 1 if self.management_cabled else ports
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -158,7 +158,9 @@ class SwitchModel(Entry):
     def ib_port(self, socket: Socket, split_mode: bool) -> int:
         """The number that the subnet manager sees. Split mode renumbers the whole switch."""
         whole = (socket.cage - 1) * self.cage_type.ports + socket.port
-        return 2 * whole - (socket.half != 2) if split_mode else whole
+        if not split_mode:
+            return whole
+        return 2 * whole if socket.half == 2 else 2 * whole - 1
 
     def socket_at(self, ib_port: int, split_mode: bool) -> Socket | None:
         """The reverse of `ib_port`. A first half has the number of its whole port, and is given as that."""

@@ -113,15 +113,15 @@ class Subnet:
         """The settings as text by name, for the lock and for reviews. What is off or empty is left out."""
         found = {
             "flavor": self.flavor,
-            "embedded": "on" * self.embedded,
+            "embedded": "on" if self.embedded else "",
             "subnet_prefix": guid_text(self.prefix),
             "routing": ",".join(self.routing),
             "lmc": str(self.lmc or ""),
             "directory": self.directory,
             "ipoib": str(self.ipoib or ""),
-            "adaptive_routing": "on" * self.adaptive_routing,
-            "sharp": "on" * self.sharp,
-            "congestion_control": "on" * self.congestion_control,
+            "adaptive_routing": "on" if self.adaptive_routing else "",
+            "sharp": "on" if self.sharp else "",
+            "congestion_control": "on" if self.congestion_control else "",
             **{f"priorities.{name}": str(priority) for name, priority in self.priorities.items()},
             **{f"options.{key}": value for key, value in self.options.items()},
         }

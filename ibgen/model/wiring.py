@@ -81,7 +81,8 @@ class Budget:
     grade: str
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+# Nothing changes a Link or a Cable, but a frozen dataclass takes several times as long to make.
+@dataclass(slots=True, unsafe_hash=True)
 class Link:
     """Two ports joined. `a` is the lower tier, or the earlier Dragonfly+ group."""
 
@@ -141,7 +142,7 @@ class Leg(NamedTuple):
     b: End
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@dataclass(slots=True, unsafe_hash=True)
 class Cable:
     """What a technician pulls and labels."""
 

@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 
 _DIGITS = re.compile(r"([0-9]+)")
 
 
+@lru_cache(maxsize=4096)
 def natural(text: str) -> tuple[str | int, ...]:
     """A sort key that puts `leaf2` before `leaf10`."""
     parts = _DIGITS.split(text)

@@ -199,10 +199,13 @@ def _uncabled(spec: FabricSpec, wires: Sequence[Wire]) -> list[Notice]:
     cabled = {(wire.a, wire.host_port.label) for wire in wires if wire.host_port}
     source = spec.source["attach"]
     on_compute = {h.name for h, _ in spec.attached for p in h.model.compute if (h.name, p.label) in cabled}
+    if source.given:
+        expected = [(host, port) for host, ports in spec.attached for port in ports]
+    else:
+        expected = [(h, port) for h, _ in spec.attached if h.name in on_compute for port in h.model.compute]
     missing = [
         f"{host.name}:{port.label}"
-        for host, ports in spec.attached
-        for port in (ports if source.given else host.model.compute if host.name in on_compute else ())
+        for host, port in expected
         if (host.name, port.label) not in cabled and not host.absent
     ]
     if not missing:

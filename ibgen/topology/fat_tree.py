@@ -91,7 +91,8 @@ def _fill(request: Request, seating: Seating, width: int) -> None:
         leaves = choose(node, blocks[index * len(blocks) // len(nodes)], {}) if even else None
         while not leaves and cursors[kind] < len(blocks):
             leaves = choose(node, blocks[cursors[kind]], {})
-            cursors[kind] += not leaves
+            if not leaves:
+                cursors[kind] += 1
         if not leaves and own.spread > 1:
             leaves = choose(node, range(1, seating.leaves + 1), {})
         for more in range(1, 1 + width):

@@ -75,9 +75,11 @@ def pinned_leaves(
 def doubtful_pins(design: Design) -> Iterator[Notice]:
     """Written links that can be built, but may well not be what was meant."""
     spec, switches = design.spec, design.switches
+    if not spec.pins:
+        return
     pins = {pin.where: pin for pin in spec.pins}
     numbered, loops = [], []
-    for wire in (*design.wires, *design.manager_wires) if pins else ():
+    for wire in (*design.wires, *design.manager_wires):
         if wire.pinned_at and wire.b_socket:
             switch, pin = switches[wire.b], pins[wire.pinned_at]
             text = next((text for name, text in (pin.b, pin.a) if name == wire.b), "")

@@ -37,7 +37,7 @@ class Seating:
         self.leaves = 0
         #: It is off while pins and the lock are seated.
         self.avoids_managers = False
-        self._loads: defaultdict[int, Counter[Speed]] = defaultdict(Counter)
+        self._loads: defaultdict[int, dict[Speed, int]] = defaultdict(dict)
 
     def fits(self, leaf: int, speeds: Iterable[Speed]) -> bool:
         load = dict(self._loads[leaf])
@@ -47,13 +47,14 @@ class Seating:
             return False
         if self.avoids_managers and leaf in self.wishes.held:
             load[next(iter(load))] += len(self.wishes.held[leaf])
-        cages = sum(ceil(count / self.shape.cage_slots(speed)) for speed, count in load.items())
+        cages = sum([ceil(count / self.shape.cage_slots(speed)) for speed, count in load.items()])
         return cages <= self.shape.down_cages
 
     def take(self, node: str, leaves: tuple[int, ...], position: int = 0) -> None:
         self.seats[node] = Seat(leaves, position)
         for leaf, speed in zip(leaves, self.speeds[node], strict=True):
-            self._loads[leaf][speed] += 1
+            load = self._loads[leaf]
+            load[speed] = load.get(speed, 0) + 1
         self.leaves = max(self.leaves, *leaves)
 
     def together(self, node: str, choices: Iterable[int], fixed: Fixed) -> tuple[int, ...] | None:
@@ -66,7 +67,9 @@ class Seating:
     def apart(self, node: str, choices: Iterable[int], fixed: Fixed, spread: int) -> tuple[int, ...] | None:
         """A different leaf for each of `spread` runs of a node's ports, the emptiest first."""
         speeds = self.speeds[node]
-        free = sorted(set(choices) - set(fixed.values()), key=lambda leaf: (self._loads[leaf].total(), leaf))
+        free = sorted(
+            set(choices) - set(fixed.values()), key=lambda leaf: (sum(self._loads[leaf].values()), leaf)
+        )
         leaves: list[int] = []
         for run in runs(len(speeds), spread):
             if len(wanted := {fixed[index] for index in run if index in fixed}) > 1:
