@@ -138,9 +138,12 @@ def make_joints(fabric: Ported, placement: Placement, runs: Runs, lock: Issued) 
         return Side((name, cage), label, model.cage_type, socket.port, socket.half)
 
     joints = []
-    present = (wire for wire in fabric.wires if not wire.absent)
-    for (a, b), wires in groupby(present, attrgetter("a", "b")):
-        racks, run = (spots[a].rack, spots[b].rack), runs.direct(a, b)
+    present = [wire for wire in fabric.wires if not wire.absent]
+    ends = attrgetter("a", "b")
+    # Runs outlive the joints. Made in between them, they would keep their memory from being used again.
+    direct = [runs.direct(a, b) for (a, b), _ in groupby(present, ends)]
+    for ((a, b), wires), run in zip(groupby(present, ends), direct, strict=True):
+        racks = spots[a].rack, spots[b].rack
         for wire in wires:
             if port := wire.host_port:
                 lower = Side((a, port.cage), port.label, port.cage_type, port.cage_port, 0)

@@ -46,6 +46,7 @@ class Runs:
         self._floor = placement.floor
         self._racks = placement.racks
         self._site = site
+        self._dressing: _Steps = (("dressing", 2 * self._floor.dressing_m),)
         self._by_passage: dict[_Passage, tuple[_Passage, _KnownRuns]] = {}
         self._by_racks: dict[tuple[str, str], tuple[_Passage, _KnownRuns]] = {}
 
@@ -77,7 +78,7 @@ class Runs:
             )
         if not same_face:
             steps += (("front to rear", passage.depth_m),)
-        steps += (("dressing", 2 * floor.dressing_m),)
+        steps += self._dressing
         length_cm = sum([length_m for _, length_m in steps]) * (100 + floor.slack_percent)
         for run in passage.measured:
             if run.exact:
