@@ -36,8 +36,8 @@ class Wire(NamedTuple):
     pinned_at: Where | None = None
 
     def plugged(self, a_socket: Socket | None, b_socket: Socket) -> "Wire":
-        """Every wire goes through this, and `_replace` takes twice as long."""
-        return self._make((*self[:-3], a_socket, b_socket, self.pinned_at))
+        """Every wire goes through this, and `_replace` is slow."""
+        return Wire(*self[:-3], a_socket, b_socket, self.pinned_at)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
