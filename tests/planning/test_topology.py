@@ -3,11 +3,8 @@ from collections import Counter
 
 import pytest
 
+from tests.planning.plans import roles
 from tests.support import case_data, case_plan, plan_of, refused, servers, small
-
-
-def roles(plan):
-    return dict(Counter(switch.role for switch in plan.switches.values()))
 
 
 def sides(plan):
