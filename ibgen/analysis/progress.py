@@ -37,9 +37,8 @@ class StateCounts:
 
 def state_counts(plan: Plan, cables: Iterable[str] | None = None) -> StateCounts:
     """Of these cables, or of all."""
-    counts = Counter(
-        plan.marks.get(name, UNMARKED).state for name in (plan.cables if cables is None else cables)
-    )
+    names = plan.cables if cables is None else cables
+    counts = Counter(plan.marks.get(name, UNMARKED).state for name in names)
     return StateCounts({state: counts[state] for state in STATES})
 
 

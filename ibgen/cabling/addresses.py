@@ -27,7 +27,9 @@ def _interfaces(pool: Pool, fabric: Ported) -> Iterator[Interface]:
     for host, ports in sorted(fabric.design.spec.attached, key=lambda item: item.host.phase):
         if host.name in pool.hosts:
             labels = [port.label for port in ports if (host.name, port.label) in wired]
-            for label in labels if pool.every_port else labels[:1]:
+            if not pool.every_port:
+                labels = labels[:1]
+            for label in labels:
                 yield Interface(pool.partition, host.name, label)
 
 

@@ -52,7 +52,9 @@ def _free_cells(
         in_row = [x for x, y in taken.values() if abs(y - y_m) < ROW_PITCH_M / 2]
         xs = [round((column + 0.5) * pitch_m, 4) for column in range(columns)]
         free = [x_m for x_m in xs if all(abs(x_m - other) > pitch_m - 1e-3 for other in in_row)]
-        cells += [(x_m, y_m) for x_m in (reversed(free) if row % 2 else free)]
+        if row % 2:
+            free.reverse()
+        cells += [(x_m, y_m) for x_m in free]
         if len(cells) >= wanted:
             break
     return cells[:wanted]

@@ -110,12 +110,12 @@ def place(
     rows = sort_rows(site, [*names, *panels])
     _check_names(inventory, names.keys() | panels.keys())
     # Switch chassis come first, since they take the top of a rack before nodes fill it.
-    every = [
+    all_boxes = [
         *switch_boxes(inventory, designs, rows.own, lock),
         *host_boxes(inventory, rows.own, lock, panel_units(designs)),
     ]
-    check_retired(rows.others, {box.name: box for box in every}, lock)
-    boxes = _by_name(inventory, [_at_home(box, homes) for box in every])
+    check_retired(rows.others, {box.name: box for box in all_boxes}, lock)
+    boxes = _by_name(inventory, [_at_home(box, homes) for box in all_boxes])
     panel_places = {
         name: (place, units)
         for name, units in panels.items()
@@ -144,7 +144,7 @@ def place(
         racks = {name: replace(rack, assumed=True) for name, rack in racks.items()}
     issued_faces = {name: device.face for name, device in lock.devices.items() if device.role == "panel"}
     faces = issued_faces | {name: written_face(inventory, rows.own, [name]) for name in panels}
-    unplaced = [name for box in every if not box.fixed for name in box.devices]
+    unplaced = [name for box in all_boxes if not box.fixed for name in box.devices]
     return Placement(
         floor=Floor(
             halls=site.halls,
@@ -163,7 +163,7 @@ def place(
         },
         equipment=[item for name in racks for item in room.spaces[name].equipment],
         taken_units={name: space.holders.keys() for name, space in room.spaces.items()},
-        notices=[*notices, *row_notices(rows.others, unplaced), *unlisted(every)],
+        notices=[*notices, *row_notices(rows.others, unplaced), *unlisted(all_boxes)],
     )
 
 

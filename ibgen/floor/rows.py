@@ -79,7 +79,7 @@ def check_overlaps(
         for row in sorted(rows, key=lambda row: row.u or 0):
             below = [other for other in below if (other.u or 0) + used[other] > (row.u or 0)]
             for other in below:
-                foreign = (row in others) + (other in others)
+                foreign = sum(1 for one in (row, other) if one in others)
                 opposite = {row.face, other.face} == {"front", "rear"}
                 if not (opposite and foreign >= (1 if row.from_netbox else 2)):
                     first, last = sorted((other, row), key=lambda one: one.where)

@@ -12,10 +12,24 @@ _METERS = re.compile(r"(\b[xy] |\()(-?[\d.]+)(?: to (-?[\d.]+))? m\b")
 END_FIELDS = ("hall", "rack", "u", "slot", "device", "port", "module")
 #: What `sheets.columns` may name.
 SCHEDULE_COLUMNS = (
-    *("cable", "number"),
+    "cable",
+    "number",
     *(f"{side}_{name}" for side in ("from", "to") for name in END_FIELDS),
-    *("part", "length", "rail", "order", "bundle", "loom", "kit", "fabric", "tier", "kind", "medium"),
-    *("label", "pull", "plug", "test"),
+    "part",
+    "length",
+    "rail",
+    "order",
+    "bundle",
+    "loom",
+    "kit",
+    "fabric",
+    "tier",
+    "kind",
+    "medium",
+    "label",
+    "pull",
+    "plug",
+    "test",
 )
 
 

@@ -27,8 +27,13 @@ from ibgen.topology.tree import tree
 
 
 def generated(spec: FabricSpec, inventory: Inventory, homes: Mapping[str, str], lock: Issued) -> Design:
-    topology = dragonfly_plus if spec.leaves[0].groups else tree if spec.has_spines else spineless
-    sets, upper = topology(spec, _requests(spec, inventory, homes, lock))
+    requests = _requests(spec, inventory, homes, lock)
+    if spec.leaves[0].groups:
+        sets, upper = dragonfly_plus(spec, requests)
+    elif spec.has_spines:
+        sets, upper = tree(spec, requests)
+    else:
+        sets, upper = spineless(spec, requests)
     structure = Structure(tuple(_merged(upper.groups)), tuple(upper.meshes))
     switches = expand_switches(spec, structure.groups, inventory.overrides)
     names = grouped((leaves.own.name, name) for leaves in sets for name in leaves.names)

@@ -86,7 +86,7 @@ def oversubscribed(shape: LeafShape, down_gbps: Fraction | int) -> str:
 
 
 def _halves(model: SwitchModel, speeds: Collection[Speed]) -> int:
-    return 1 + any(is_split(model, speed) for speed in speeds)
+    return 2 if any(is_split(model, speed) for speed in speeds) else 1
 
 
 def _given(own: LeafSpec, side: str, count: int | None, listed: int) -> int | None:

@@ -62,7 +62,10 @@ def _seated(requests: Sequence[Request]) -> list[Leaves]:
 
     def seated(request: Request) -> Leaves:
         own, model = request.own, request.own.tier.model
-        peers = [(other, count - (other.own is own)) for other, count in zip(requests, counts, strict=True)]
+        peers = [
+            (other, count - 1 if other.own is own else count)
+            for other, count in zip(requests, counts, strict=True)
+        ]
         up = sum(_between(request, other) * count for other, count in peers)
         if up > model.ports - model.cage_type.ports:
             leaves = "there are" if own.tier.count else "the nodes need at least"
