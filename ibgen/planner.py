@@ -50,7 +50,7 @@ def make_plan(inventory: Inventory) -> Plan:
 
     plan = replace(plan, guids=checked_guids(plan))
     check_invariants(plan, inventory)
-    marks, about_marks = read_marks(plan, inventory)
+    marks, removed, about_marks = read_marks(plan, inventory)
     warnings = tuple(
         replace(notice, waived=notice.code in inventory.waived, reason=inventory.waived.get(notice.code, ""))
         for notice in (
@@ -66,7 +66,9 @@ def make_plan(inventory: Inventory) -> Plan:
     )
     is_issued = _is_issued(plan, inventory.lock)
     stamp = lock.stamp if is_issued else ""
-    return replace(plan, marks=marks, warnings=warnings, draft=not is_issued, stamp=stamp)
+    return replace(
+        plan, marks=marks, removed_cables=removed, warnings=warnings, draft=not is_issued, stamp=stamp
+    )
 
 
 def _is_issued(plan: Plan, lock: Issued | None) -> bool:

@@ -1,3 +1,4 @@
+import gc
 import os
 
 import pytest
@@ -7,6 +8,8 @@ settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
+# As in the command, since a plan is many small objects that all stay in use.
+gc.set_threshold(200_000, 50, 50)
 
 
 @pytest.fixture(autouse=True, scope="session")

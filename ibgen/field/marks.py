@@ -10,7 +10,7 @@ from ibgen.field.moves import Moves
 from ibgen.field.standing import Standing, removed_of, standings_of
 from ibgen.field.wording import cable_title
 from ibgen.inventory.spec import Inventory
-from ibgen.model.field import FieldRow, Mark, Marks, ReportedFault
+from ibgen.model.field import FieldRow, Mark, RemovedCable, ReportedFault
 from ibgen.model.notices import Notice
 from ibgen.model.plan import Plan
 from ibgen.model.wiring import Cable
@@ -29,14 +29,16 @@ class Objection(NamedTuple):
     hint: str
 
 
-def read_marks(plan: Plan, inventory: Inventory) -> tuple[dict[str, Mark], list[Notice]]:
+def read_marks(
+    plan: Plan, inventory: Inventory
+) -> tuple[dict[str, Mark], Mapping[str, RemovedCable], list[Notice]]:
     """A record that is unsound after a merge or a change of the catalog still opens, with warnings."""
     record = inventory.field_record
     if not record.rows:
-        return {}, []
+        return {}, {}, []
     standings = standings_of(plan, Moves(plan, inventory), record.rows)
     removed, fitter = removed_of(plan, record.rows), Fitter(plan)
-    marks = Marks({name: standing.mark for name, standing in standings.items()}, removed)
+    marks = {name: standing.mark for name, standing in standings.items()}
     found = list(objections(plan, fitter, standings))
     for objection in found:
         for name, row in {row.cable: row for row, _ in objection.sources}.items():
@@ -56,7 +58,7 @@ def read_marks(plan: Plan, inventory: Inventory) -> tuple[dict[str, Mark], list[
             Notice(_CODE, "git left a merge conflict in the field record", hint, where=record.conflict)
         )
     unknown = [row for row in record.rows if row.cable not in plan.cables and row.cable not in removed]
-    return marks, [*about_change, *notices, *_unknown_cables(unknown)]
+    return marks, removed, [*about_change, *notices, *_unknown_cables(unknown)]
 
 
 def _unknown_cables(unknown: Sequence[FieldRow]) -> Iterator[Notice]:

@@ -77,9 +77,11 @@ def add_rows(
     standings = standings_of(plan, moves, (row for row in rows if row.cable in changed))
     for kind, problem in overruled(plan, standings, rows, fresh):
         remarks.add(kind, problem)
-    marks, notices = read_marks(plan, replace(inventory, field_record=FieldRecord(rows)))
+    marks, removed, notices = read_marks(plan, replace(inventory, field_record=FieldRecord(rows)))
     warnings = [*remarks, *(Problem(n.where or plan.where, n.message, n.hint) for n in notices)]
-    return Recorded(replace(plan, marks=marks), path, len(fresh), tuple(warnings), refused)
+    return Recorded(
+        replace(plan, marks=marks, removed_cables=removed), path, len(fresh), tuple(warnings), refused
+    )
 
 
 @contextmanager

@@ -1,6 +1,5 @@
 """What crews report from the floor."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple, get_args
 
@@ -68,18 +67,6 @@ class RemovedCable(NamedTuple):
     mark: Mark
     #: A line of the record that is about it.
     where: Where
-
-
-class Marks(dict[str, Mark]):
-    """Those of a plan's cables, by id."""
-
-    def __init__(self, present: Mapping[str, Mark], removed: Mapping[str, RemovedCable]) -> None:
-        super().__init__(present)
-        self.removed = removed
-
-
-def removed_cables(marks: Mapping[str, Mark]) -> Mapping[str, RemovedCable]:
-    return marks.removed if isinstance(marks, Marks) else {}
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

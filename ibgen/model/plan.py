@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 from ibgen.model.addresses import Address
 from ibgen.model.devices import Device, Host, Panel, Switch
 from ibgen.model.exports import ExportSettings
-from ibgen.model.field import Mark
+from ibgen.model.field import Mark, RemovedCable
 from ibgen.model.floor import Equipment, Floor, Rack
 from ibgen.model.grouping import grouped
 from ibgen.model.hardware import UNKNOWN, Catalog
@@ -99,6 +99,8 @@ class Plan:
     numbers: Mapping[str, str] = field(default_factory=dict)
     #: The field record, by cable id. A cable that it lacks is `UNMARKED`.
     marks: Mapping[str, Mark] = field(default_factory=dict)
+    #: What it says of cables that the plan no longer has.
+    removed_cables: Mapping[str, RemovedCable] = field(default_factory=dict)
     #: Those of absent hosts and later phases too.
     addresses: tuple[Address, ...]
     guids: Guids

@@ -7,7 +7,6 @@ from dataclasses import replace
 from ibgen.analysis.pathways import route_text
 from ibgen.diagnostics import refusal, suggest
 from ibgen.field.wording import report_text
-from ibgen.model.field import removed_cables
 from ibgen.model.names import leg_name, rack_word, typed_id
 from ibgen.model.plan import Plan
 from ibgen.model.wiring import Cable
@@ -41,7 +40,7 @@ def _removed(plan: Plan, name: str) -> Found | None:
         remarks = [f"The inventory no longer has it. It was issued as {ends}."]
     else:
         return None
-    if cable := removed_cables(plan.marks).get(name):
+    if cable := plan.removed_cables.get(name):
         mark = cable.mark
         facts = [report_text(mark.state, mark.by, mark.date, mark.note)]
         if mark.fitted:
@@ -79,7 +78,7 @@ def find_serial(plan: Plan, text: str) -> Found | None:
             if serial.lower() == wanted:
                 uses = tuple(use for use in cabled_ports(plan, device) if use.near.cage == cage)
                 return Found(f"the module in {device}:{cage}", uses)
-    removed = {name: cable.mark for name, cable in removed_cables(plan.marks).items()}
+    removed = {name: cable.mark for name, cable in plan.removed_cables.items()}
     for name, mark in (*removed.items(), *plan.marks.items()):
         if mark.serial and mark.serial.lower() == wanted:
             return _removed(plan, name)

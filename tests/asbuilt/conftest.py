@@ -1,19 +1,8 @@
-import gc
-
 import pytest
 
 from tests.asbuilt.fabrics import POD, Built
 from tests.asbuilt.sites import PANELS, SavedSite
 from tests.support import case_plan, plan_of
-
-
-@pytest.fixture(autouse=True)
-def seldom_collected():
-    """As in the command, since a survey is many small objects that all stay in use."""
-    before = gc.get_threshold()
-    gc.set_threshold(200_000, 50, 50)
-    yield
-    gc.set_threshold(*before)
 
 
 @pytest.fixture

@@ -1,6 +1,5 @@
 """Sheets and NetBox's JSON, as entries of one form."""
 
-import json
 import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
@@ -11,6 +10,7 @@ from typing import Any
 from ibgen.diagnostics import quoted, refusal
 from ibgen.model.notices import Notice, Where
 from ibgen.model.words import printable
+from ibgen.reading.netbox import api_page
 from ibgen.reading.tables import Row, heading, is_workbook, parse_rows
 from ibgen.reading.text import decode, read_bytes
 
@@ -157,16 +157,12 @@ def _cell(row: Row, columns: Mapping[str, int], field: str) -> str:
 
 
 def _from_json(text: str, where: Where) -> list[ListEntry]:
-    try:
-        page = json.loads(text)
-    except (json.JSONDecodeError, RecursionError) as error:
-        raise refusal(Where(where.file, getattr(error, "lineno", 0)), "this is not whole JSON") from None
-    items: Any = page.get("results") if isinstance(page, dict) else page
-    if not isinstance(items, list) or not items or not all(_kind(item) in _PATHS for item in items):
-        hint = "Save the answer of /api/dcim/devices/, racks/ or device-types/, without `brief`."
+    hint = "Save the answer of /api/dcim/devices/, racks/ or device-types/, without `brief`."
+    items, total = api_page(text, where.file, hint)
+    if not items or not all(_kind(item) in _PATHS for item in items):
         raise refusal(where, "this is not NetBox's list of devices, racks or device types", hint)
-    if isinstance(page, dict) and isinstance(page.get("count"), int) and page["count"] > len(items):
-        message = f"this page holds {len(items):,} of NetBox's {page['count']:,} objects"
+    if total > len(items):
+        message = f"this page holds {len(items):,} of NetBox's {total:,} objects"
         raise refusal(where, message, "Ask with `limit=0`, or join the pages' `results` into one list.")
     entries = []
     for item in items:

@@ -2,14 +2,13 @@
 
 from functools import partial
 
-from ibgen.model.field import removed_cables
 from ibgen.model.plan import Plan
 from ibgen.outputs.handover.tables import TABLES, table_csv
 from ibgen.rendering.files import File
 
 
 def files(plan: Plan) -> list[File]:
-    if not (plan.marks or removed_cables(plan.marks)):
+    if not (plan.marks or plan.removed_cables):
         return []
     tables = (File(f"handover/{name}.csv", partial(table_csv, plan, name)) for name in TABLES)
     return [File("handover/handover.xlsx", partial(_workbook, plan)), *tables]

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from ibgen.field.fitting import Fitter
 from ibgen.field.marks import fitted_parts
-from ibgen.model.field import UNMARKED, Mark, RemovedCable, removed_cables
+from ibgen.model.field import UNMARKED, Mark, RemovedCable
 from ibgen.model.hardware import UNKNOWN
 from ibgen.model.names import leg_name, without_leg
 from ibgen.model.plan import Plan
@@ -178,7 +178,7 @@ def serials(plan: Plan) -> Iterator[SerialLine]:
 def _removed_for_good(plan: Plan) -> dict[str, RemovedCable]:
     """Without those that were used again, as their serials show."""
     in_place = {mark.serial.upper() for mark in plan.marks.values() if mark.serial}
-    removed = removed_cables(plan.marks).items()
+    removed = plan.removed_cables.items()
     return {name: cable for name, cable in removed if cable.mark.serial.upper() not in in_place}
 
 
@@ -192,7 +192,7 @@ def spares(plan: Plan) -> Iterator[SpareLine]:
     # A spare that was used again under another id counts there.
     fitted_again = {mark.serial.upper() for mark in plan.marks.values() if mark.serial and mark.fitted}
     cables = [(name, plan.cables[name].part, mark) for name, mark in plan.marks.items()]
-    cables += [(name, planned, mark) for name, (planned, mark, _) in removed_cables(plan.marks).items()]
+    cables += [(name, planned, mark) for name, (planned, mark, _) in plan.removed_cables.items()]
     for name, planned, mark in cables:
         if planned in ("", UNKNOWN):
             continue
