@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from itertools import takewhile
 
 from ibgen.diagnostics import InputError, Problems, quoted, refusal, suggest_later
 from ibgen.floor.assumed import place_assumed
@@ -243,12 +244,16 @@ def _check_rows(rows: Rows, places: Sequence[tuple[Fixed | None, int]], problems
 def _name_racks(room: Room, boxes: Mapping[str, Box]) -> dict[str, Box]:
     """Claim the racks that boxes name. Those of rows are then spelled as the site spells them."""
     problems = Problems()
+    claimed = set()
     for racking, box in {box.racking: box for box in boxes.values()}.items():
-        with problems.collect():
-            for name in racking.racks:
-                space = room.named(name, racking.source["racks"].where)
-                if box.own_rack:
-                    space.become(box.own_rack)
+        if racking.racks and (racking.racks, box.own_rack) not in claimed:
+            where = racking.source["racks"].where
+            with problems.collect():
+                for name in racking.racks:
+                    space = room.named(name, where)
+                    if box.own_rack:
+                        space.become(box.own_rack)
+                claimed.add((racking.racks, box.own_rack))
     named = dict(boxes)
     for box in boxes.values():
         if fixed := box.fixed:
@@ -281,9 +286,9 @@ def _place_named(room: Room, boxes: Sequence[Box], where: Where, spots: dict[str
             waiting.pop()
 
     # `per_rack` is the user's word, even where it earns a warning for power or height.
-    for space in spaces:
+    for space in takewhile(lambda _: waiting, spaces):
         fill(space, spare_room=not per_rack)
-    for space in spaces:
+    for space in takewhile(lambda _: waiting, spaces):
         fill(space, spare_room=False, over_the_top=bool(per_rack and not space.own))
     if waiting:
         rule = f" at {per_rack} a rack" if per_rack else f" ({waiting[-1].units}U each)"

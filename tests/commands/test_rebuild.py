@@ -100,13 +100,12 @@ def test_marks_typed_into_the_cable_table_are_kept(site):
     assert [row["state"] for row in csv_rows(table.read_bytes())] == ["pulled", "planned"]
 
 
-def test_a_rack_pack_that_someone_saved_is_refused(site):
-    rack = csv_rows((site / "out/cabling/cables.csv").read_bytes())[0]["a_rack"]
-    assert run("rack", "pod.yaml", rack, "-o", "racks").exit_code == 0
-    path = next((site / "racks").rglob("*.xlsx"))
-    filled = fill_in(path)
-    result = run("rack", "pod.yaml", rack, "-o", "racks")
-    assert (result.exit_code, path.read_bytes()) == (2, filled)
+def test_other_commands_refuse_to_replace_a_workbook_that_someone_saved(site):
+    write_inventory(site, servers(3))
+    assert run("diff", "pod.yaml", "-o", "change").exit_code == 1
+    filled = fill_in(site / "change/work-order.xlsx")
+    result = run("diff", "pod.yaml", "-o", "change")
+    assert (result.exit_code, (site / "change/work-order.xlsx").read_bytes()) == (2, filled)
 
 
 def test_the_table_follows_a_record_that_comes_and_goes(site):

@@ -4,6 +4,7 @@ import json
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import cached_property
 from ipaddress import IPv4Interface
 from typing import Any, NamedTuple, cast, get_args
 from urllib.parse import quote, unquote
@@ -56,7 +57,10 @@ class _Kind:
         self.field = field
         self.read = read
         self.words = {"rack": _RACK if needs_rack else rf"\*|{_RACK}", "kind": "[a-z]+", **words}
-        self.pattern = re.compile(" ".join(f"({pattern})" for pattern in self.words.values()))
+
+    @cached_property
+    def pattern(self) -> re.Pattern[str]:
+        return re.compile(" ".join(f"({pattern})" for pattern in self.words.values()))
 
 
 class LockRecord(NamedTuple):
