@@ -5,13 +5,14 @@ from typing import Any
 
 from ibgen.advisor.designs import Shortlist
 from ibgen.advisor.references import SwitchCounts
-from ibgen.advisor.request import STORAGE_PORTS, STORAGE_UNITS, InitRequest
+from ibgen.advisor.request import STORAGE_PORTS, STORAGE_UNITS, InitRequest, generic_model
 from ibgen.advisor.shapes import Candidate
 from ibgen.advisor.trial import Offer, Placed, Quote
 from ibgen.advisor.writing import manager_for
 from ibgen.analysis import units
 from ibgen.model.grouping import grouped
 from ibgen.model.words import counted, listed, printable
+from ibgen.optimizer.report import cost_text
 from ibgen.rendering.columns import aligned
 from ibgen.rendering.templates import render_template
 
@@ -26,12 +27,14 @@ def advice_text(request: InitRequest, shortlist: Shortlist, picked: int) -> str:
     notes = [
         (note, number) for number, one in enumerate(offers, 1) for note in _notes(request, one, shortlist)
     ]
+    services = {"storage server": request.storage, "login node": request.login}
     return render_template(
         "init/advice.txt.j2",
         None,
         request=request,
         server=request.server,
         title=printable(request.server.model.title, " "),
+        services=[counted(count, name) for name, count in services.items() if count],
         assumptions=_assumptions(request),
         table=_table([(offer.design, offer.now) for offer in offers], picked, priced),
         final_table=_table([(offer.design, offer.final) for offer in offers], picked, priced),
@@ -83,10 +86,13 @@ def _assumptions(request: InitRequest) -> list[str]:
         options = listed(f"--{key.replace('_', '-')}" for key in server.assumed)
         taken = listed(sizes[key] for key in server.assumed)
         lines.append(f"Assumed: a server {taken}. That decides racks and cables, so give {options}.")
+    generic = generic_model(request.catalog)
+    draws = f"draws {generic.power_w:,.0f} W"
     if request.storage:
-        lines.append(f"Assumed: a storage server is {STORAGE_UNITS}U high and has {STORAGE_PORTS} ports.")
+        ports = counted(STORAGE_PORTS, "port")
+        lines.append(f"Assumed: a storage server is {STORAGE_UNITS}U high, {draws} and has {ports}.")
     if request.login:
-        lines.append("Assumed: a login node has 1 port.")
+        lines.append(f"Assumed: a login node is {generic.units}U high, {draws} and has 1 port.")
     return lines
 
 
@@ -206,15 +212,9 @@ def _table(quotes: Sequence[tuple[Candidate, Quote]], picked: int, priced: bool)
                 *(f"{count:,}" for count in (quote.chassis, quote.modules, quote.cables)),
                 units.kilowatts(quote.power.typical_w),
                 units.rate(cut.both_ways_gbps) if cut else "-",
-                _cost(quote),
+                cost_text(quote.cost, quote.unpriced),
             ]
         )
     if not priced:
         rows = [row[:-1] for row in rows]
     return aligned(rows, right=range(3, len(rows[0])))
-
-
-def _cost(quote: Quote) -> str:
-    if quote.cost is None:
-        return "-"
-    return f"over {quote.cost:,.0f}" if quote.unpriced else f"{quote.cost:,.0f}"

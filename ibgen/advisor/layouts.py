@@ -2,15 +2,14 @@
 
 from dataclasses import replace
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from ibgen.advisor.request import InitRequest
 from ibgen.advisor.shapes import FEWEST_OPTICS
 from ibgen.advisor.trial import Misfit, Offer, Placed, plan_quote, trial_inventory
 from ibgen.diagnostics import InputError
-from ibgen.inventory.loader import load_inventory
 from ibgen.optimizer import optimize
 from ibgen.optimizer.editing import with_value
+from ibgen.optimizer.judging import final_plan, loaded
 from ibgen.planner import make_plan
 
 
@@ -26,13 +25,8 @@ def laid_out(request: InitRequest, tree: Offer) -> Offer | Misfit | None:
     best = min(result.designs, key=lambda proposal: proposal.figures.modules)
     if best.figures.modules >= tree.final.modules:
         return None
-    with TemporaryDirectory() as folder:
-        for name, content in best.files.items():
-            path = Path(folder, name)
-            path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_bytes(content)
-        inventory = load_inventory(Path(folder, result.inventory_file), follow_lock=False)
-    final = plan_quote(make_plan(replace(inventory, phase=inventory.last_phase)))
+    inventory = loaded(best.files, result.inventory_file)
+    final = plan_quote(final_plan(inventory))
     now = plan_quote(make_plan(inventory)) if request.grows else final
     text = best.files[result.inventory_file].decode()
     for index, file in enumerate(request.catalog_files):

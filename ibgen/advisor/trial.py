@@ -19,6 +19,7 @@ from ibgen.inventory.loader import parse_inventory
 from ibgen.inventory.spec import Inventory
 from ibgen.model.plan import Plan
 from ibgen.optimizer import Score
+from ibgen.optimizer.judging import final_plan
 from ibgen.planner import make_plan
 from ibgen.topology.design import divisors
 
@@ -102,8 +103,7 @@ def trial_inventory(request: InitRequest, design: Candidate) -> Inventory:
 
 
 def _final_plan(request: InitRequest, design: Candidate) -> Plan:
-    inventory = trial_inventory(request, design)
-    return make_plan(replace(inventory, phase=inventory.last_phase))
+    return final_plan(trial_inventory(request, design))
 
 
 def _with_managers_seated(request: InitRequest, design: Candidate) -> tuple[Candidate, Plan]:
@@ -150,7 +150,7 @@ def _with_service_leaves(request: InitRequest, design: Candidate) -> Candidate:
 
 
 def _pod_spines(design: Candidate, leaves: int, up: int) -> int:
-    """The fewest for a pod of so many leaves, and at least two. None if it takes more than one pod."""
+    """The fewest for a pod of so many leaves, and at least two. 0 if it takes more than one pod."""
     return next((n for n in divisors(up)[1:] if leaves * up // n <= design.switch.ports // 2), 0)
 
 

@@ -224,6 +224,7 @@ def _assumed(
     phrases = {
         ASSUMED_ROWS: "rows" not in guesses or not places,
         ASSUMED_HOST_RACKS: "host-racks" not in guesses or not value["positions"].given,
+        "the height and power of some hosts": "host-sizes" not in guesses,
         f"racks of {rack.units}U": sized("units"),
         **usual,
         f"trays at {figure(_TRAY_HEIGHT_M)} m": all(given("tray_height_m", room) for room in rooms.values()),

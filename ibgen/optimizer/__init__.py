@@ -59,7 +59,7 @@ def _silent(step: str) -> None:
 
 
 def _worth_choosing(given: Entrant, entrants: Sequence[Entrant], bounds: Bounds) -> list[Entrant]:
-    """The best by each figure. One dearer than the input is shown only if no other keeps the bounds."""
+    """The best by each figure. One that costs more than the input is shown only if it alone is in bounds."""
 
     def figures(entrant: Entrant) -> tuple[Any, ...]:
         score = entrant.judged.final.score
@@ -83,6 +83,9 @@ def _notes(inventory: Inventory, contest: Contest) -> Iterator[str]:
     ground = contest.terrain.ground
     if held := sum(not box.is_host for box in ground.staying.values()):
         yield f"The inventory or its lock fixes the place of {counted(held, 'switch')}."
+    if changed := contest.given.judged.final.changed_links:
+        links = counted(changed, "issued link")
+        yield f"The inventory as given moves or removes {links} in any layout. See `ibgen diff`."
     if inventory.phase < inventory.last_phase:
         yield f"The figures are those of phase {inventory.last_phase}, the last."
     site = inventory.site

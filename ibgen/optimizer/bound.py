@@ -58,7 +58,7 @@ class ModuleBound:
                     longest_m = max(longest_m, reach_m)
             elif a in moving or b in moving:
                 near, far = (a, b) if a in moving else (b, a)
-                by_rack[near] += modules * (self._nearest_m(far) > reach_m)
+                by_rack[near] += np.where(self._nearest_m(far) > reach_m, modules, 0)
             elif (tie.a, tie.b) not in self._exempt and ground.run_m(a, b) > reach_m:
                 certain += modules
         allowed = {name: self._allowed(box) for name, box in moving.items()}
@@ -101,7 +101,7 @@ class ModuleBound:
         ground = self._ground
         least_w = max(min(box.power_w for box in moving.values()), 1e-3)
         holds = np.minimum(ground.power_w // least_w, ground.units // min(b.units for b in moving.values()))
-        holds = holds.clip(0) * np.any(list(allowed.values()), axis=0)
+        holds = np.where(np.any(list(allowed.values()), axis=0), holds.clip(0), 0)
         given = [ground.number[ground.spots[box.name].rack] for box in ground.moving]
         holds = np.maximum(holds, np.bincount(given, minlength=len(holds)))
         graph: nx.Graph[int] = nx.Graph()

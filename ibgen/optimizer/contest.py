@@ -49,7 +49,7 @@ class Contest:
         self.papers = Papers(base.inventory, base.text)
         self.given = Entrant(base, judge(base.inventory, plan, self.prices), self.papers.files(base.text, {}))
         is_clear = all(notice.code != "near-reach" for notice in plan.warnings)
-        self.terrain = Terrain(Ground(base), Tariffs(base, self.prices, shuns_near_reach=is_clear))
+        self.terrain = Terrain(Ground(base), Tariffs(base, self.prices, avoids_near_reach=is_clear))
         self.variants = [base]
         self.entrants: list[Entrant] = []
         #: Why the planner's verdict ruled out some layouts.
@@ -59,7 +59,7 @@ class Contest:
     def run(self) -> None:
         ground = self.terrain.ground
         if ground.unlisted and ground.moving and not self._quick(self._base, None):
-            self.terrain = Terrain(Ground(self._base, leaves_assumed_racks=False), self.terrain.tariffs)
+            self.terrain = Terrain(Ground(self._base, vacates_unlisted=False), self.terrain.tariffs)
         if not self.terrain.ground.slots:
             return
         boards = self._survey()

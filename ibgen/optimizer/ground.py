@@ -40,8 +40,8 @@ class SwitchSlot(NamedTuple):
 class Ground:
     """Racks and slots are known by their index in `racks` and `slots`."""
 
-    def __init__(self, base: Variant, leaves_assumed_racks: bool = True) -> None:
-        """Where the site has rows, switches in racks beyond them move into the rows, or else stay."""
+    def __init__(self, base: Variant, vacates_unlisted: bool = True) -> None:
+        """`vacates_unlisted`: switches in racks beyond the site's rows move into the rows. Else they stay."""
         self._site = site = base.inventory.site
         self._lock = base.lock
         placement = place(base.inventory, base.designs, base.homes, base.lock)
@@ -52,8 +52,7 @@ class Ground:
         self.moving = [
             box
             for box in boxes.values()
-            if self._may_move(box)
-            and (leaves_assumed_racks or self.spots[box.name].rack not in self.unlisted)
+            if self._may_move(box) and (vacates_unlisted or self.spots[box.name].rack not in self.unlisted)
         ]
         moving = {box.name for box in self.moving}
         self.staying = {name: box for name, box in boxes.items() if name not in moving}
@@ -138,7 +137,7 @@ class Ground:
             abs(out_m - height_m) + along_m + abs(in_m - self._heights_m),
         )
         turned = self._rear != (origin.face == "rear")
-        length_m += turned * (self._depths_m[own] + self._depths_m[self.rack_of]) / 2
+        length_m += np.where(turned, (self._depths_m[own] + self._depths_m[self.rack_of]) / 2, 0)
         runs_m: Floats = self.with_slack(length_m) + exact_m
         return runs_m
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import NamedTuple
 
 from ibgen.analysis.bandwidth import Bandwidth
 from ibgen.analysis.figures import Figures
@@ -11,7 +12,6 @@ from ibgen.analysis.pathways import MOST_FILL, sections
 from ibgen.inventory.loader import load_inventory
 from ibgen.inventory.spec import Inventory, first_phase
 from ibgen.model.graph import plan_graphs
-from ibgen.model.issued import Issued
 from ibgen.model.notices import Notice
 from ibgen.model.plan import Plan
 from ibgen.model.record import record
@@ -25,15 +25,22 @@ from ibgen.planner import make_plan
 _HARMLESS = {"near-reach", "stray-parts", "unused-run"}
 TRAYS = "trays"
 
-#: Cost, modules, power and cable. The lower is the better.
-Rank = tuple[float, int, float, float]
+
+class DesignRank(NamedTuple):
+    """The lower is the better."""
+
+    #: 0 where cost is not the objective.
+    cost: float
+    modules: int
+    power_w: float
+    cable_m: float
 
 
 @dataclass(frozen=True, kw_only=True)
 class PhaseFacts:
     """What is kept of the plan of one phase, since a plan is large."""
 
-    rank: Rank
+    rank: DesignRank
     score: Score
     bandwidth: Mapping[str, Bandwidth]
     warnings: tuple[Notice, ...]
@@ -43,6 +50,8 @@ class PhaseFacts:
     overfilled: tuple[float, ...]
     #: The hosts' places, and all that is still as the lock has it.
     fixtures: frozenset[object]
+    #: How many of the lock's links are moved or gone.
+    changed_links: int
     #: The pairs of devices that a cable without modules joins.
     without_modules: frozenset[tuple[str, str]]
 
@@ -59,10 +68,7 @@ class Judged:
 
     def is_no_worse_than(self, given: "Judged") -> bool:
         pairs = ((self.phases[phase], given.phases[phase]) for phase in (self.phase, max(self.phases)))
-        return all(
-            own.rank <= other.rank and (not own.rank[0] or (own.score.cost or 0) <= (other.score.cost or 0))
-            for own, other in pairs
-        )
+        return all(own.rank <= other.rank and not _costs_more(own, other) for own, other in pairs)
 
     def faults(self, given: "Judged") -> set[str]:
         return {fault for phase, own in self.phases.items() for fault in _faults(own, given.phases[phase])}
@@ -72,6 +78,11 @@ class Judged:
         return tuple(
             replace(n, where=None) for n in self.final.warnings if n.code not in known and not n.waived
         )
+
+
+def _costs_more(own: PhaseFacts, other: PhaseFacts) -> bool:
+    """By the prices that are given, where cost is the objective. The rank's cost has guessed ones too."""
+    return own.rank.cost > 0 and (own.score.cost or 0) > (other.score.cost or 0)
 
 
 def loaded(files: Mapping[str, bytes], name: str) -> Inventory:
@@ -102,13 +113,14 @@ def _facts(plan: Plan, prices: Prices) -> PhaseFacts:
     cost = round(sum(count * prices.of(part) for part, count in plan.required.items()), 2)
     draws = figures.power.racks
     return PhaseFacts(
-        rank=(cost, score.modules, score.power_w, score.cable_m),
+        rank=DesignRank(cost, score.modules, score.power_w, score.cable_m),
         score=score,
         bandwidth=figures.bandwidth,
         warnings=plan.warnings,
         overdrawn_w={n: max(d.with_hosts_w - 1000 * plan.racks[n].power_kw, 0) for n, d in draws.items()},
         overfilled=tuple(_overfilled(plan)),
         fixtures=frozenset(_fixtures(plan)),
+        changed_links=_changed_links(plan),
         without_modules=frozenset((k.a.device, k.b.device) for k in plan.links if not k.a.module),
     )
 
@@ -153,7 +165,9 @@ def _fixtures(plan: Plan) -> Iterator[object]:
     for host in plan.hosts.values():
         rack = plan.racks[host.rack]
         yield host.name, host.rack, host.u, rack.x_m, rack.y_m
-    lock, now = plan.lock or Issued(), record(plan) if plan.lock else Issued()
+    if not plan.lock:
+        return
+    lock, now = plan.lock, record(plan)
     for name, device in now.devices.items():
         if name in lock.devices:
             yield name, device.rack, device.u, device.face, device.part
@@ -161,9 +175,16 @@ def _fixtures(plan: Plan) -> Iterator[object]:
     yield from (item for item in now.cables.items() if lock.cables.get(item[0]) == item[1])
 
 
+def _changed_links(plan: Plan) -> int:
+    if not plan.lock:
+        return 0
+    ends = {(link.a.name, link.b.name) for link in plan.links}
+    return sum((link.a, link.b) not in ends for link in plan.lock.links.values())
+
+
 def _faults(own: PhaseFacts, given: PhaseFacts) -> Iterator[str]:
     if not given.fixtures <= own.fixtures:
-        yield "what is fixed"
+        yield "moving a host or an issued part"
     for name, before in given.bandwidth.items():
         now = own.bandwidth[name]
         ratios = {tier.role: tier.ratio for tier in before.oversubscription}

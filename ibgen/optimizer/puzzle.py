@@ -125,7 +125,7 @@ class Puzzle:
         #: By switch, its circles. Circle 0 is empty, and fills up the rows.
         self.circles: Ints = np.array([own + [0] * (width - len(own)) for own in own_circles])
         #: By circle and slot, the value of the links to the devices that stay.
-        self.still: Ints = np.zeros((len(circles), len(ground.slots)), np.int64)
+        self.fixed_values: Ints = np.zeros((len(circles), len(ground.slots)), np.int64)
         #: By switch, the circles that it is in, each with its tariff.
         self.memberships: list[list[tuple[int, Ints]]] = [[] for _ in self.boxes]
         #: By circle, the switches in it that may move.
@@ -135,7 +135,7 @@ class Puzzle:
             for member in self.members[circle]:
                 self.memberships[member].append((circle, self.tariffs[tariff]))
             if names and not self.members[circle]:
-                self.still[circle] = self.terrain.value_to(names, self.tariffs[tariff])
+                self.fixed_values[circle] = self.terrain.value_to(names, self.tariffs[tariff])
 
     def _find_limits(self) -> None:
         """A limit has some room in each rack, and each switch that it concerns needs some of that."""

@@ -1,5 +1,6 @@
 """The designs as a table, and as data."""
 
+from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -66,12 +67,18 @@ def report_data(result: Optimized, picked: int, path: Path) -> dict[str, Any]:
     }
 
 
+def cost_text(cost: float | None, unpriced: Sequence[str]) -> str:
+    if cost is None:
+        return "-"
+    return f"over {cost:,.0f}" if unpriced else f"{cost:,.0f}"
+
+
 def _row(number: int, design: Proposal) -> list[str]:
     score = design.figures
     return [
         str(number),
         design.title + (", as given" if design.is_input else ""),
-        "" if score.cost is None else f"{score.cost:,.0f}",
+        cost_text(score.cost, score.unpriced),
         f"{score.switches:,}",
         f"{score.modules:,}",
         kilowatts(round(score.power_w, -2) if score.power_w > 10_000 else score.power_w),

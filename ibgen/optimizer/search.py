@@ -30,7 +30,7 @@ class Board:
         self._steps = puzzle.terrain.steps_from_slot
         #: By switch, its slot.
         self.at: Ints = np.full(len(puzzle.boxes), _NOWHERE)
-        self._values = puzzle.still.copy()
+        self._values = puzzle.fixed_values.copy()
         self._room = puzzle.room.copy()
         self._covered = np.zeros(len(ground.slots), np.int64)
         self._circles: list[list[int]] = [[c for c in own if c] or [0] for own in puzzle.circles.tolist()]
@@ -78,6 +78,7 @@ class Board:
         self.settle(2)
 
     def _round(self) -> bool:
+        """Exchange two racks or rows, or take out two racks, two meshes or one, and put them back."""
         self.work += 1
         dice, racks = self._dice, self._rack_of[self.at]
         first, second = dice.randrange(len(self.at)), dice.randrange(len(self.at))
@@ -114,7 +115,8 @@ class Board:
     def _roomy_rack(self, near: int | None = None) -> int:
         """A rack by chance, the likelier the more free slots it has, and the nearer it is to a switch."""
         free = self._covered == 0
-        weights = np.bincount(self._rack_of[free], minlength=self._room.shape[1]) ** 3 * (self._room[0] > 0)
+        free_slots = np.bincount(self._rack_of[free], minlength=self._room.shape[1])
+        weights = np.where(self._room[0] > 0, free_slots**3, 0)
         if near is not None:
             along_m = self.puzzle.terrain.ground.crossings(self._rack_of[self.at[near]])[2]
             weights = weights / (1 + along_m) / (1 + along_m) / (1 + along_m)

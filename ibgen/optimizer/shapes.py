@@ -113,15 +113,20 @@ def other_shapes(base: Variant, design: Design) -> Iterator[Edits]:
     total = sum(len(pod[0]) for pod in pods)
     written = own.pods.source
     ways = ["unit", "rail"] if rails > 1 else ["unit"]
-    for by in [written.get("by")] if written["by"].given else ways:
+    if written["by"].given:
+        ways = [written.get("by")]
+    spine_counts = [own.pods.spines] if own.pods.spines else divisors(up)[:0:-1]
+    for by in ways:
         pooled = total // rails if by == "rail" else total
-        for count in [own.pods.spines] if own.pods.spines else divisors(up)[:0:-1]:
+        for count in spine_counts:
             most = min(links // (up // count), pooled)
             if not most:
                 continue
             for size in dict.fromkeys([own.pods.leaves or most, own.pods.leaves or _even(pooled, most)]):
                 if (size, count, by == "rail") != (leaves, spines, own.pods.by_rail):
-                    keys = {"leaves": size, "spines": count, **({"by": by} if by == "rail" else {})}
+                    keys: dict[str, str | int] = {"leaves": size, "spines": count}
+                    if by == "rail":
+                        keys["by"] = by
                     yield {
                         ("fabrics", spec.name, "pods", key): value
                         for key, value in keys.items()

@@ -21,8 +21,10 @@ from ibgen.optimizer.shapes import Variant
 from ibgen.topology.design import Design, Wire, is_split
 
 #: What one of each is worth to the search. Each outweighs the next, as in the objective.
-_DEAREST_LINK, MODULE, _WATT, _METER = 10**9, 10**6, 10**3, 20
+_COSTLIEST_LINK, MODULE, _WATT, _METER = 10**9, 10**6, 10**3, 20
 _OUT_OF_REACH = 10**11
+#: Few runs within one rack are longer than this, and few between two are shorter.
+_IN_RACK_M = 2.5
 
 
 class CageUse(NamedTuple):
@@ -31,7 +33,7 @@ class CageUse(NamedTuple):
 
     @property
     def links(self) -> int:
-        return self.cage_type.ports * (1 + self.split)
+        return 2 * self.cage_type.ports if self.split else self.cage_type.ports
 
 
 class LinkKind(NamedTuple):
@@ -80,9 +82,9 @@ def ties_of(design: Design) -> Iterator[Tie]:
 class Tariffs:
     """A tariff has a value for each of `steps_m`: that of a run of up to this length."""
 
-    def __init__(self, base: Variant, prices: Prices, shuns_near_reach: bool) -> None:
+    def __init__(self, base: Variant, prices: Prices, avoids_near_reach: bool) -> None:
         """Where the input is free of the warning `near-reach`, a design should be so too."""
-        self._shuns_near_reach = shuns_near_reach
+        self._avoids_near_reach = avoids_near_reach
         catalog = base.inventory.catalog
         self._specs = base.inventory.fabrics
         self._prices = prices
@@ -92,7 +94,7 @@ class Tariffs:
         self.steps_m: Floats = np.unique([0, *self._stocked_m, *between])
         self._figures: dict[LinkKind, Floats] = {}
         kinds = {tie.kind for design in base.designs for tie in ties_of(design)}
-        self._dearest = max(
+        self._highest_cost = max(
             (self._figures_of(kind)[0, self.steps_m <= 30].max() for kind in kinds), default=0
         )
 
@@ -102,22 +104,21 @@ class Tariffs:
     def tariff(self, links: Sequence[tuple[LinkKind, int]], crowding: int) -> Ints:
         """`crowding` weighs the room that cables take in trays. Step 0 is a slot's way to itself."""
         total = np.zeros(len(self.steps_m))
-        top = _DEAREST_LINK if self._dearest else MODULE
+        top = _COSTLIEST_LINK if self._highest_cost else MODULE
         for kind, count in links:
             cost, modules, watts, meters, area_mm2, reach_m, fails = self._figures_of(kind)
-            value = cost * _DEAREST_LINK / (self._dearest or 1) + MODULE * modules + _WATT * watts
+            value = cost * _COSTLIEST_LINK / (self._highest_cost or 1) + MODULE * modules + _WATT * watts
             value += _METER * (meters + self.steps_m / 8) + fails * (_OUT_OF_REACH + MODULE * self.steps_m)
-            value += self._shuns_near_reach * top / 2 * (reach_m > 0) * (self.steps_m >= NEAR_REACH * reach_m)
-            # Few runs within one rack are longer than this, and few between two are shorter.
-            value += (
-                crowding * top * area_mm2 / 80 * (self.steps_m > 2.5) * (1 + self.steps_m.clip(0, 50) / 10)
-            )
+            if self._avoids_near_reach:
+                value += np.where((reach_m > 0) & (self.steps_m >= NEAR_REACH * reach_m), top / 2, 0)
+            tray_value = crowding * top * area_mm2 / 80 * (1 + self.steps_m.clip(0, 50) / 10)
+            value += np.where(self.steps_m > _IN_RACK_M, tray_value, 0)
             total += count * value
         total[0] = 0
         return total.round().astype(np.int64)
 
     def of_switch(self, part: str, power_w: float) -> int:
-        return round(self._prices.of(part) * _DEAREST_LINK / (self._dearest or 1) + _WATT * power_w)
+        return round(self._prices.of(part) * _COSTLIEST_LINK / (self._highest_cost or 1) + _WATT * power_w)
 
     def _figures_of(self, kind: LinkKind) -> Floats:
         """A row each for a link's cost, modules, watts, meters, cross-section, reach, and lack of parts."""

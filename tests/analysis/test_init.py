@@ -62,9 +62,9 @@ def test_snapshot(snapshot):
         ("--gpus 1 --model dgx-h100", "fat-tree", {"node": 1, "leaf": 1}),
         ("--gpus 256 --model DGX-B200", "rail-optimized", {"node": 32, "leaf": 8, "spine": 4}),
         (
-            "--gpus 576 --model gb200-tray --switch qm9700",
+            "--gpus 288 --model gb200-tray --switch qm9700",
             "rail-optimized",
-            {"node": 144, "leaf": 32, "spine": 9},
+            {"node": 72, "leaf": 16, "spine": 6},
         ),
         ("--gpus 320 --model dgx-a100", "rail-optimized", {"node": 40, "leaf": 16, "spine": 10}),
         ("--gpus 128 --model dgx-b300", "fat-tree", {"node": 16, "leaf": 1}),
@@ -103,16 +103,8 @@ def test_three_tiers_bring_dragonfly_into_the_comparison():
 
 def test_cost_uses_the_users_prices_and_names_what_has_none():
     Path("my: prices.yaml").write_text("version: 1\nprices: {MQM9700-NS2F: 30000}\n")
-    words = [
-        "--gpus",
-        256,
-        "--model",
-        "dgx-h100",
-        "--catalog",
-        "my: prices.yaml",
-        "-o",
-        "new/folder/1.10.yaml",
-    ]
+    words = ["--gpus", 256, "--model", "dgx-h100", "--switch", "qm9700"]
+    words += ["--catalog", "my: prices.yaml", "-o", "new/folder/1.10.yaml"]
     first = json.loads(run("init", *words, "--json").stdout)["designs"][0]
     assert first["cost"] == 12 * 30_000
     assert "MMA4Z00-NS" in first["unpriced"]
@@ -190,6 +182,18 @@ def test_a_generic_server_has_a_real_height_and_power(words, units, power_w, ass
     assert advice["server"] == {"units": units, "power_w": power_w, "assumed": assumed}
     assert {(host.model.units, host.model.power_w) for host in plan.hosts.values()} == {(units, power_w)}
     assert Path("cluster.yaml").read_text().count("# Assumed.") == len(assumed)
+    assert ("the height and power of some hosts" in plan.floor.assumed) == bool(assumed)
+
+
+def test_a_guessed_height_stays_marked_once_the_floor_is_written():
+    result = run(
+        "init", "--nodes", 4, "--adapter", "cx7-osfp", "--units", 1, "--power-w", 400, "--storage", 1
+    )
+    assert "a storage server is 2U high, draws 500 W and has 2 ports" in result.stdout
+    text = Path("cluster.yaml").read_text().partition("# order:")[0].replace("\n#   ", "\n  ")
+    plan = plan_of(Path(), text)
+    assert not any(rack.assumed for rack in plan.racks.values())
+    assert "the height and power of some hosts" in plan.floor.assumed
 
 
 def test_256_gpus_in_generic_servers_need_optics_in_every_design():
@@ -228,7 +232,7 @@ def test_a_shape_is_picked_by_name(words, counts):
 def test_the_layout_with_the_fewest_optics_builds_as_shown_and_replaces_no_sheet():
     Path("p.yaml").write_text("version: 1\nprices: {MQM9700-NS2F: 30000}\n")
     words = (
-        "--gpus 256 --model dgx-h100 --switch qm9700 --design fewest-optics --catalog p.yaml -o new/a.yaml"
+        "--gpus 128 --model dgx-h100 --switch qm9700 --design fewest-optics --catalog p.yaml -o new/a.yaml"
     )
     advice, plan = init(words)
     *others, layout = advice["designs"]
@@ -237,6 +241,7 @@ def test_the_layout_with_the_fewest_optics_builds_as_shown_and_replaces_no_sheet
     assert layout["modules"] < min(one["modules"] for one in others)
     assert layout["bisection_both_ways_gbps"] == others[0]["bisection_both_ways_gbps"]
     assert sorted(path.name for path in Path("new").iterdir()) == ["a.positions.csv", "a.yaml"]
+    assert "the rows and their racks" in plan.floor.assumed
     assert "../p.yaml" in Path("new/a.yaml").read_text()
     Path("new/a.yaml").unlink()
     result = run("init", *words.split())

@@ -16,6 +16,7 @@ from ibgen.inventory.loader import parse_inventory
 from ibgen.model.record import record
 from ibgen.optimizer import Bounds, optimize
 from ibgen.optimizer.papers import FILE_KEYS
+from ibgen.optimizer.report import report_text
 from tests.optimizer.checks import check_designs, places, rank, written
 from tests.support import (
     CASES,
@@ -186,6 +187,7 @@ def test_unpriced_optics_do_not_count_as_free(tmp_path):
     _, result, _ = optimized(tmp_path, inventory)
     assert (result.objective, result.chosen.figures.modules) == ("modules", 64)
     assert any("no price" in note for note in result.notes)
+    assert " over " in report_text(result, 1, tmp_path, "").splitlines()[1]
 
 
 def test_an_extension_is_laid_out_around_what_is_issued(tmp_path):
@@ -196,6 +198,18 @@ def test_an_extension_is_laid_out_around_what_is_issued(tmp_path):
     assert places(issued.devices).items() <= places(plan.devices).items()
     assert record(issued).cables.items() <= record(plan).cables.items()
     assert result.files["pod.lock"] == (tmp_path / "pod.lock").read_bytes()
+
+
+def test_growth_that_moves_issued_links_is_said(tmp_path):
+    def notes(nodes):
+        path = write_inventory(tmp_path, small({"names": nodes}, {"topology": "fat-tree"}, site=ROWS))
+        return [note for note in optimize(ibgen.load(path)).notes if "issued link" in note]
+
+    path = write_inventory(tmp_path, small({"names": "dgx[01-16]"}, {"topology": "fat-tree"}, site=ROWS))
+    assert run("lock", path).exit_code == 0
+    assert notes("dgx[01-16]") == []
+    assert "moves or removes 64 issued links" in notes("dgx[01-20]")[0]
+    assert "64 links moved" in run("diff", path).stdout
 
 
 def test_an_issued_plan_is_left_as_it_is(tmp_path):

@@ -100,7 +100,8 @@ def _write(folder: Path, files: Mapping[str, bytes], inventory_file: str, force:
     for name in dict.fromkeys([*files, *history]):
         path = folder / name
         if not os.path.lexists(path):
-            fresh += [name] if name in files else []
+            if name in files:
+                fresh.append(name)
         elif path.is_file() and path.read_bytes() == files.get(name):
             continue
         elif name in history:
