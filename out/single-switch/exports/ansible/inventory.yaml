@@ -9,7 +9,7 @@ all:
           ibgen_rack: "N01"
           ibgen_u: 1
           ibgen_rails:
-            - {gpu: null, rail: 0, hca: "mlx5_0", netdev: null, pci: null, numa: null, port: "NIC1", leaf: "compute-leaf-001", leaf_port: "1", fabric: "compute", ib_port: 1}
+            - {gpu: null, rail: 0, hca: "mlx5_0", netdev: null, pci: null, numa: null, port: "NIC1", leaf: "compute-leaf-001", leaf_port: "1", fabric: "compute", ib_port: 1, rail_assumed: "no"}
           ibgen_ports:
             - {port: "NIC1", use: "compute", fabric: "compute", hca: "mlx5_0", ib_port: 1, netdev: null, pci: null, guid: null, speed: "HDR", peer: "compute-leaf-001", peer_port: "1"}
           ibgen_addresses: []
@@ -19,7 +19,7 @@ all:
           ibgen_rack: "N01"
           ibgen_u: 3
           ibgen_rails:
-            - {gpu: null, rail: 0, hca: "mlx5_0", netdev: null, pci: null, numa: null, port: "NIC1", leaf: "compute-leaf-001", leaf_port: "2", fabric: "compute", ib_port: 1}
+            - {gpu: null, rail: 0, hca: "mlx5_0", netdev: null, pci: null, numa: null, port: "NIC1", leaf: "compute-leaf-001", leaf_port: "2", fabric: "compute", ib_port: 1, rail_assumed: "no"}
           ibgen_ports:
             - {port: "NIC1", use: "compute", fabric: "compute", hca: "mlx5_0", ib_port: 1, netdev: null, pci: null, guid: null, speed: "HDR", peer: "compute-leaf-001", peer_port: "2"}
           ibgen_addresses: []
@@ -29,7 +29,7 @@ all:
           ibgen_rack: "N01"
           ibgen_u: 5
           ibgen_rails:
-            - {gpu: null, rail: 0, hca: "mlx5_0", netdev: null, pci: null, numa: null, port: "NIC1", leaf: "compute-leaf-001", leaf_port: "3", fabric: "compute", ib_port: 1}
+            - {gpu: null, rail: 0, hca: "mlx5_0", netdev: null, pci: null, numa: null, port: "NIC1", leaf: "compute-leaf-001", leaf_port: "3", fabric: "compute", ib_port: 1, rail_assumed: "no"}
           ibgen_ports:
             - {port: "NIC1", use: "compute", fabric: "compute", hca: "mlx5_0", ib_port: 1, netdev: null, pci: null, guid: null, speed: "HDR", peer: "compute-leaf-001", peer_port: "3"}
           ibgen_addresses: []
@@ -39,7 +39,7 @@ all:
           ibgen_rack: "N01"
           ibgen_u: 7
           ibgen_rails:
-            - {gpu: null, rail: 0, hca: "mlx5_0", netdev: null, pci: null, numa: null, port: "NIC1", leaf: "compute-leaf-001", leaf_port: "4", fabric: "compute", ib_port: 1}
+            - {gpu: null, rail: 0, hca: "mlx5_0", netdev: null, pci: null, numa: null, port: "NIC1", leaf: "compute-leaf-001", leaf_port: "4", fabric: "compute", ib_port: 1, rail_assumed: "no"}
           ibgen_ports:
             - {port: "NIC1", use: "compute", fabric: "compute", hca: "mlx5_0", ib_port: 1, netdev: null, pci: null, guid: null, speed: "HDR", peer: "compute-leaf-001", peer_port: "4"}
           ibgen_addresses: []
@@ -49,7 +49,7 @@ all:
           ibgen_rack: "N01"
           ibgen_u: 9
           ibgen_rails:
-            - {gpu: null, rail: 0, hca: "mlx5_0", netdev: null, pci: null, numa: null, port: "NIC1", leaf: "compute-leaf-001", leaf_port: "5", fabric: "compute", ib_port: 1}
+            - {gpu: null, rail: 0, hca: "mlx5_0", netdev: null, pci: null, numa: null, port: "NIC1", leaf: "compute-leaf-001", leaf_port: "5", fabric: "compute", ib_port: 1, rail_assumed: "no"}
           ibgen_ports:
             - {port: "NIC1", use: "compute", fabric: "compute", hca: "mlx5_0", ib_port: 1, netdev: null, pci: null, guid: null, speed: "HDR", peer: "compute-leaf-001", peer_port: "5"}
           ibgen_addresses: []
@@ -59,7 +59,7 @@ all:
           ibgen_rack: "N01"
           ibgen_u: 11
           ibgen_rails:
-            - {gpu: null, rail: 0, hca: "mlx5_0", netdev: null, pci: null, numa: null, port: "NIC1", leaf: "compute-leaf-001", leaf_port: "6", fabric: "compute", ib_port: 1}
+            - {gpu: null, rail: 0, hca: "mlx5_0", netdev: null, pci: null, numa: null, port: "NIC1", leaf: "compute-leaf-001", leaf_port: "6", fabric: "compute", ib_port: 1, rail_assumed: "no"}
           ibgen_ports:
             - {port: "NIC1", use: "compute", fabric: "compute", hca: "mlx5_0", ib_port: 1, netdev: null, pci: null, guid: null, speed: "HDR", peer: "compute-leaf-001", peer_port: "6"}
           ibgen_addresses: []
@@ -69,7 +69,7 @@ all:
           ibgen_rack: "N01"
           ibgen_u: 13
           ibgen_rails:
-            - {gpu: null, rail: 0, hca: "mlx5_0", netdev: null, pci: null, numa: null, port: "NIC1", leaf: "compute-leaf-001", leaf_port: "7", fabric: "compute", ib_port: 1}
+            - {gpu: null, rail: 0, hca: "mlx5_0", netdev: null, pci: null, numa: null, port: "NIC1", leaf: "compute-leaf-001", leaf_port: "7", fabric: "compute", ib_port: 1, rail_assumed: "no"}
           ibgen_ports:
             - {port: "NIC1", use: "compute", fabric: "compute", hca: "mlx5_0", ib_port: 1, netdev: null, pci: null, guid: null, speed: "HDR", peer: "compute-leaf-001", peer_port: "7"}
           ibgen_addresses: []
@@ -79,7 +79,7 @@ all:
           ibgen_rack: "N01"
           ibgen_u: 15
           ibgen_rails:
-            - {gpu: null, rail: 0, hca: "mlx5_0", netdev: null, pci: null, numa: null, port: "NIC1", leaf: "compute-leaf-001", leaf_port: "8", fabric: "compute", ib_port: 1}
+            - {gpu: null, rail: 0, hca: "mlx5_0", netdev: null, pci: null, numa: null, port: "NIC1", leaf: "compute-leaf-001", leaf_port: "8", fabric: "compute", ib_port: 1, rail_assumed: "no"}
           ibgen_ports:
             - {port: "NIC1", use: "compute", fabric: "compute", hca: "mlx5_0", ib_port: 1, netdev: null, pci: null, guid: null, speed: "HDR", peer: "compute-leaf-001", peer_port: "8"}
           ibgen_addresses: []
