@@ -5,9 +5,10 @@ import subprocess
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from ibgen.change.compare import compare
-from ibgen.change.issuing import sequel
+from ibgen.change.compare import Change, compare
+from ibgen.change.issuing import has_work_order, sequel
 from ibgen.change.review import Review
+from ibgen.change.revising import cabled_lock, revise
 from ibgen.diagnostics import quoted, refusal
 from ibgen.inventory.lock import lock_path, parse_lock, read_lock
 from ibgen.inventory.lock.renames import Renamed, follow_renames
@@ -29,18 +30,30 @@ class _Baseline:
 
 def review_inventory(inventory: Inventory, against: str | None = None, built: bool = True) -> Review:
     """The plan follows the inventory's own lock. Only where there is none does it follow `against`."""
-    name, issued = lock_path(inventory.path).name, None
-    if against is not None:
-        baseline = _read_baseline(against, inventory.path)
-        name, issued = baseline.name, baseline.issued
-        if inventory.lock:
-            plan = make_plan(inventory)
-            other = follow_renames(inventory, issued, own=False) if issued else Renamed(Issued(), {}, {})
-            return Review(compare(plan, *other), name if issued else "", built)
-    plan = make_plan(replace(inventory, lock=inventory.lock or issued))
-    change = compare(plan, plan.lock, plan.renamed, plan.renamed_racks)
-    later = sequel(inventory.path, inventory.lock) if change and not built else ""
-    return Review(change, name if plan.lock else "", built, sequel=later)
+    if against is None:
+        change = _own_change(inventory, built)
+        later = sequel(inventory.path, inventory.lock) if change and not built else ""
+        return Review(change, lock_path(inventory.path).name if inventory.lock else "", built, sequel=later)
+    baseline = _read_baseline(against, inventory.path)
+    name = baseline.name if baseline.issued else ""
+    if not inventory.lock:
+        return Review(_own_change(replace(inventory, lock=baseline.issued), built=True), name, built)
+    plan = make_plan(inventory) if built else _own_change(inventory, built).plan
+    other = Renamed(Issued(), {}, {})
+    if baseline.issued:
+        other = follow_renames(inventory, baseline.issued, own=False)
+    change = compare(plan, *other)
+    is_revision = not built or not has_work_order(inventory.path, inventory.lock.stamp)
+    if change.forgotten and is_revision and (cabled := cabled_lock(inventory)):
+        change = replace(change, from_cabled=compare(plan, *follow_renames(inventory, cabled, own=False)))
+    return Review(change, name, built)
+
+
+def _own_change(inventory: Inventory, built: bool) -> Change:
+    if not built and (cabled := cabled_lock(inventory)):
+        return revise(inventory, cabled)
+    plan = make_plan(inventory)
+    return compare(plan, plan.lock, plan.renamed, plan.renamed_racks)
 
 
 def _read_baseline(against: str, inventory: Path) -> _Baseline:

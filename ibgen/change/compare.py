@@ -66,6 +66,8 @@ class Change:
     from_format_1: bool
     #: The links go down for a faulty part, so they may be down already.
     is_repair: bool = False
+    #: Where the old side is ordered but not built: the change from the plan that is cabled.
+    from_cabled: "Change | None" = None
 
     def __bool__(self) -> bool:
         return bool(self.renamed or self.renamed_racks) or self.old.issued != self.new.issued
@@ -114,7 +116,11 @@ class Change:
     def forgotten(self) -> list[str]:
         """The ids that were issued or retired and now are free, or were retired and now are in use."""
         old, new = self.old.issued, self.new.issued
-        return sorted((old.retired | (old.cables.keys() - new.cables.keys())) - new.retired)
+        lost = (old.retired | (old.cables.keys() - new.cables.keys())) - new.retired
+        if self.from_cabled is not None:
+            # A cable that was never taken out has its id back, which is still on its labels.
+            lost -= self.from_cabled.old.cables.keys() & new.cables.keys()
+        return sorted(lost)
 
     @cached_property
     def counts(self) -> Mapping[str, int]:

@@ -37,6 +37,11 @@ def start_lock(inventory: Path, stamp: str) -> Path:
     return changes_folder(lock_path(inventory)) / stamp / _START_LOCK
 
 
+def has_work_order(inventory: Path, stamp: str) -> bool:
+    """An issue with `--not-built` has none."""
+    return start_lock(inventory, stamp).with_name("work-order.csv").is_file()
+
+
 def sequel(inventory: Path, issued: Issued | None, stamp: str = "") -> str:
     """How to get the work order for a revision of `issued`, if that changes a cabled fabric.
 
@@ -53,9 +58,10 @@ def sequel(inventory: Path, issued: Issued | None, stamp: str = "") -> str:
         against, detail = "REVISION", "with the git revision whose lock is cabled"
     else:
         return ""
+    when = "" if stamp else " issue this revision, and then"
     return (
         "This revises a change of an earlier plan. If that plan is cabled, the work order of"
-        f" {orders[-1].parent.name} no longer holds. For the new one, run"
+        f" {orders[-1].parent.name} no longer holds. For the new one,{when} run"
         f" `ibgen diff {shlex.quote(inventory.name)} --against {against} -o work` {detail}."
         " Its order includes the parts that are ordered already."
     )

@@ -187,9 +187,18 @@ class Review:
     def notes(self) -> Sequence[str]:
         """What a reviewer should know before the tables."""
         unbuilt = [] if self.built else ["Nothing is cabled yet, so there is no outage and no work order."]
+        if self.from_cabled:
+            unbuilt = ["The issued change is not built yet, so this is compared with what was ordered."]
+            unbuilt.append(f"From the plan that is cabled: {self.from_cabled.headline}.")
         if self.sequel:
             unbuilt.append(self.sequel)
         return [*unbuilt, *review_notes(self.work, self.cables)]
+
+    @cached_property
+    def from_cabled(self) -> "Review | None":
+        """Where it revises a change that is not built: the review of the work that is then to do."""
+        change = self.change.from_cabled
+        return Review(change, self.against) if change is not None and self.change and not self.built else None
 
     @cached_property
     def likely_renames(self) -> Mapping[str, str]:

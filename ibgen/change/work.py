@@ -65,7 +65,9 @@ def plan_work(change: Change, built: bool = True) -> Work:
     """Where nothing is `built`, there is no work, and the parts at hand serve wherever they are needed."""
     if not built:
         old, new = change.old.required, change.new.required
-        supplies = Supplies(to_order=new - old, reused={}, left_over=old - new)
+        # What the ordered plan would have taken out is still in place.
+        at_hand = old if change.from_cabled is None else old | change.from_cabled.old.required
+        supplies = Supplies(to_order=new - at_hand, reused=(new & at_hand) - old, left_over=old - new)
         return Work(change=change, steps=(), actions=(), supplies=supplies)
     steps = plan_steps(change)
     actions, supplies = supply(change, steps, list_actions(change, steps))

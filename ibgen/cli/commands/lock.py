@@ -1,13 +1,19 @@
 """`ibgen lock`."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
-from ibgen.cli.common import PATH, inventory_argument, made, planned, working
+from ibgen.cli.common import PATH, inventory_argument, made, print_warnings, working
 from ibgen.diagnostics import refusal
 from ibgen.model.notices import Where
+from ibgen.model.words import counted
+
+if TYPE_CHECKING:
+    from ibgen.change.review import Review
 
 
 @click.command("lock")
@@ -24,16 +30,17 @@ def command(inventory: Path, allow_moves: bool, not_built: bool, upgrade: bool, 
     Later plans keep the lock's ports, places, parts and cable ids. The work order of each change is kept in
     the folder <stem>.changes. Commit both with the inventory.
     """
-    from ibgen.change.compare import compare
+    from ibgen.change.baseline import review_inventory
     from ibgen.change.documents import change_files, kept_files, write_change
     from ibgen.change.issuing import prepare_issue, sequel, write_issue
-    from ibgen.change.review import Review
+    from ibgen.inventory.loader import load_inventory
     from ibgen.inventory.lock import lock_path
 
-    plan = replace(planned(inventory), draft=False)
-    lock = lock_path(inventory)
-    change = compare(plan, plan.lock, plan.renamed, plan.renamed_racks)
-    review = Review(change, lock.name if plan.lock else "", built=not not_built)
+    with working(f"Planning {inventory.name}"):
+        review = review_inventory(load_inventory(inventory), built=not not_built)
+    change, lock = review.change, lock_path(inventory)
+    plan = replace(change.plan, draft=False)
+    print_warnings(plan)
     if upgrade and change and plan.lock:
         hint = "Undo the edits and upgrade, or leave out --upgrade: issuing a change upgrades the lock too."
         raise refusal(Where(str(lock)), f"not upgraded, as the plan differs: {review.headline}", hint)
@@ -60,13 +67,10 @@ def command(inventory: Path, allow_moves: bool, not_built: bool, upgrade: bool, 
     files = made(change_files(review)) if output else {}
     write_issue(issue, kept, lambda: write_change(output, files) if output else None)
     click.echo(f"{review.headline}.")
-    if renames := review.likely_renames:
-        name, former = next(iter(renames.items()))
-        click.echo(
-            f"{inventory}:1: warning: {name} takes the place of {former}, and is issued as another device\n"
-            f"  If it only has a new name, undo this lock in git and add `renamed_from: {former}`.",
-            err=True,
-        )
+    if review.from_cabled:
+        click.echo(f"From the plan that is cabled: {review.from_cabled.headline}.")
+    for message, hint in _cautions(review):
+        click.echo(f"{inventory}:1: warning: {message}\n  {hint}", err=True)
     if not change:
         click.echo(f"Its stamp is now {issue.folder.name}. Earlier paper of this plan still holds.")
         return
@@ -74,3 +78,23 @@ def command(inventory: Path, allow_moves: bool, not_built: bool, upgrade: bool, 
     if review.sequel:
         click.echo(review.sequel)
     click.echo("Run `ibgen build` again, so that the pack is no longer marked as a draft.")
+
+
+def _cautions(review: "Review") -> Iterator[tuple[str, str]]:
+    """What was issued perhaps without the user's meaning to, each with what to do then."""
+    if review.likely_renames:
+        name, former = next(iter(review.likely_renames.items()))
+        yield (
+            f"{name} takes the place of {former}, and is issued as another device",
+            f"If it only has a new name, undo this lock in git and add `renamed_from: {former}`.",
+        )
+    if review.change.from_format_1:
+        yield (
+            "the lock was of format 1, so edits of a host's face, HCA names, gateways and substitutes were"
+            " not seen, and now count as issued",
+            "If you made any, undo this lock in git, issue the rest first, and then those.",
+        )
+    if review.from_cabled and review.from_cabled.change.moves_cables:
+        counts = review.from_cabled.change.counts
+        links = counted(counts["moved"] + counts["reworked"], "cabled link")
+        yield f"the revised work moves or reworks {links}", "Read its work order before you order."

@@ -1,5 +1,6 @@
 """`ibgen simulate`."""
 
+import shlex
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -111,11 +112,16 @@ def command(
 
 def _reviewed(inventory: Path, against: str | None) -> "Review":
     from ibgen.change.baseline import review_inventory
+    from ibgen.change.issuing import start_lock
     from ibgen.inventory.loader import load_inventory
 
     with working(f"Planning {inventory.name}"):
         review = review_inventory(load_inventory(inventory), against)
     print_warnings(review.change.plan)
+    if against is None and review.change.plan.lock and not review.change:
+        start = start_lock(inventory, review.change.plan.lock.stamp)
+        earlier = shlex.quote(str(start)) if start.is_file() else "LOCK|REVISION"
+        click.echo(f"The plan is as issued. For the change that led to it, add --against {earlier}", err=True)
     return review
 
 

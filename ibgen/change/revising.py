@@ -1,0 +1,107 @@
+"""Revise a change that is ordered but not built. Two locks count: the ordered one, and the cabled one."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import replace
+
+from ibgen.change.compare import Change, compare
+from ibgen.change.issuing import start_lock
+from ibgen.change.notes import likely_rack_renames, likely_renames
+from ibgen.diagnostics import InputError
+from ibgen.inventory.lock import read_lock
+from ibgen.inventory.lock.renames import follow_renames
+from ibgen.inventory.spec import Inventory
+from ibgen.model.issued import Issued, IssuedCable
+from ibgen.model.record import record
+from ibgen.planner import make_plan
+
+
+def cabled_lock(inventory: Inventory) -> Issued | None:
+    """The lock that the work of the last issue starts from, if that issue keeps one."""
+    if not inventory.lock:
+        return None
+    path = start_lock(inventory.path, inventory.lock.stamp)
+    return read_lock(path) if path.is_file() else None
+
+
+def revise(inventory: Inventory, cabled: Issued) -> Change:
+    """The change from the ordered plan. That plan is followed, unless the cabled one leaves more alone."""
+    assert inventory.lock is not None
+    ordered = follow_renames(inventory, inventory.lock)
+    standing = follow_renames(inventory, cabled, own=False)
+
+    def following(lock: Issued) -> Change:
+        plan = make_plan(replace(inventory, lock=lock))
+        change = replace(compare(plan, *ordered), from_cabled=compare(plan, *standing))
+        return replace(change, plan=replace(plan, draft=True, stamp="")) if change else change
+
+    def from_cabled() -> Change:
+        return following(_replanned(inventory, standing.issued, ordered.issued))
+
+    try:
+        change = following(inventory.lock)
+    except InputError:
+        # The ordered plan itself may be in the way, as when it retired a number that the inventory lists.
+        with suppress(InputError):
+            return from_cabled()
+        raise
+    assert change.from_cabled is not None
+    if not (change and any(_disturbance(change))):
+        return change
+    if likely_renames(change.from_cabled) or likely_rack_renames(change.from_cabled):
+        return change  # Without their `renamed_from`, the cabled lock would plan these devices as new.
+    try:
+        return min(change, from_cabled(), key=_disturbance)
+    except InputError:
+        return change
+
+
+def _disturbance(change: Change) -> tuple[int, int, int]:
+    """How many of the cabled links, devices and addresses the work would touch."""
+    work = change.from_cabled
+    assert work is not None
+    links = sum(item.old is not None for item in work.links)
+    return links, sum(item.old is not None for item in work.devices.values()), len(work.readdressed_hosts)
+
+
+def _replanned(inventory: Inventory, cabled: Issued, ordered: Issued) -> Issued:
+    """The lock of a plan that follows the cabled one. Both locks have the inventory's present names.
+
+    A cable that is just as it was ordered keeps its id and number. No other cable gets those.
+    """
+    ids = cabled.retired | ordered.retired | {*cabled.cables, *ordered.cables}
+    numbers = {**cabled.numbers, **ordered.numbers}
+    unnumbered = replace(
+        inventory,
+        lock=replace(cabled, retired=ids.difference(cabled.cables), retired_numbers=numbers),
+        labels=replace(inventory.labels, numbering=None),
+        site=replace(inventory.site, renamed_racks={}),
+        overrides={name: replace(own, renamed_from=None) for name, own in inventory.overrides.items()},
+    )
+    planned = record(make_plan(unnumbered))
+    on_order = {_identity(c): name for name, c in ordered.cables.items() if name not in cabled.cables}
+    names = {
+        name: name if name in cabled.cables else on_order.get(_identity(cable), name)
+        for name, cable in planned.cables.items()
+    }
+    issued = {**cabled.cables, **ordered.cables}
+    cables = {
+        names[name]: replace(cable, number=issued.get(names[name], cable).number)
+        for name, cable in planned.cables.items()
+    }
+
+    def renamed(legs: Iterable[str]) -> tuple[str, ...]:
+        return tuple(names[name] + slash + leg for name, slash, leg in (text.partition("/") for text in legs))
+
+    return replace(
+        planned,
+        links={a: replace(link, cables=renamed(link.cables)) for a, link in planned.links.items()},
+        cables=cables,
+        retired=ids.difference(cables),
+        retired_numbers=numbers,
+        stamp=ordered.stamp,
+    )
+
+
+def _identity(cable: IssuedCable) -> tuple[object, ...]:
+    return cable.kind, cable.part, cable.legs
