@@ -8,6 +8,7 @@ from pathlib import Path
 
 from ibgen.change.compare import Change
 from ibgen.change.review import Review, review_data
+from ibgen.change.sides import Snapshot
 from ibgen.change.tables import device_detail, link_detail, review_tables, setting_rows
 from ibgen.change.work_order import work_order_csv, work_order_markdown, work_order_workbook
 from ibgen.diagnostics import refusal
@@ -17,7 +18,7 @@ from ibgen.model.names import without_leg
 from ibgen.model.notices import Where
 from ibgen.model.words import counted, listed
 from ibgen.outputs._marks import plan_title
-from ibgen.outputs.labels import all_labels, cable_label_files, label_files
+from ibgen.outputs.labels import KINDS, all_labels, cable_label_files, label_files
 from ibgen.outputs.order import order_csv, order_workbook
 from ibgen.outputs.report import Highlight, marked_page
 from ibgen.rendering.files import File, json_text
@@ -86,12 +87,12 @@ def change_files(review: Review) -> list[File]:
             for file in cable_label_files(plan, change.labeled)
             if change.labeled or file.path.endswith(".csv")
         ),
-        *_flat_label_files(change),
+        *_other_label_files(change),
     ]
 
 
-def _flat_label_files(change: Change) -> Iterator[File]:
-    """Labels for the switches and panels that are new or that theirs would misdescribe, and their bundles."""
+def _other_label_files(change: Change) -> Iterator[File]:
+    """The labels, other than those of cables' ends, that are lacking or would mislead."""
     plan = change.plan
     named = {
         item.name
@@ -105,18 +106,39 @@ def _flat_label_files(change: Change) -> Iterator[File]:
         frozenset(change.old.devices[end.device].rack for end in leg[1:]) for c in gone for leg in c.legs
     }
     bundles = {plan.cables[name].bundle for name in change.labeled}
+    bundled: set[str] = set()
     for bundle in plan.bundles:
         if bundle.name in bundles or frozenset(bundle.racks) in routes:
-            named.update((bundle.name, *(loom.name for loom in bundle.looms)))
-    for kind in ("switches", "panels", "bundles", "looms"):
-        if labels := [label for label in all_labels(plan, kind) if label.code in named]:
-            yield from label_files(plan, kind, labels.copy, "labels")
+            bundled.update((bundle.name, *(loom.name for loom in bundle.looms)))
+    codes = {
+        **dict.fromkeys(("switches", "panels", "hosts"), named),
+        **dict.fromkeys(("bundles", "looms"), bundled),
+        "racks": {*change.renamed_racks, *(_racks_of(change.new) - _racks_of(change.old))},
+        "trunk-legs": set(change.labeled),
+        "panel-ports": set(_trunk_fronts(change)),
+    }
+    for kind, wanted in codes.items():
+        if wanted and (labels := [label for label in all_labels(plan, kind) if label.code in wanted]):
+            yield from label_files(plan, kind, labels.copy, "labels", strict=KINDS[kind].essential)
+
+
+def _racks_of(side: Snapshot) -> set[str]:
+    return {device.rack for device in side.devices.values()}
+
+
+def _trunk_fronts(change: Change) -> Iterator[str]:
+    """The front of each panel position whose trunk gets new labels, as `PANEL:F1`."""
+    for cable in (change.plan.cables[name] for name in change.labeled):
+        if cable.kind == "trunk":
+            _, *ends = cable.legs[0]
+            yield from (f"{end.device}:{rear.replace('R', 'F')}" for end in ends for rear in end.ports)
 
 
 def _label_text(device: IssuedDevice | None) -> object:
     return device and (
         device.rack,
         device.u,
+        device.slot,
         device.role,
         device.fabric,
         device.model,
