@@ -2,74 +2,133 @@
 
 import shlex
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from pathlib import Path
 
 from ibgen.change.compare import Change
 from ibgen.change.rows import Action, WorkPlace
+from ibgen.change.sides import Snapshot
 from ibgen.change.steps import Step
 from ibgen.model.graph import HOST
 from ibgen.model.grouping import components
 from ibgen.model.issued import IssuedLink
-from ibgen.model.words import counted
+from ibgen.model.wiring import PortName
+from ibgen.model.words import counted, listed, natural
 
 
 def check_actions(change: Change, steps: Sequence[Step]) -> Iterator[Action]:
     """Preparing ends in a check too, so that an older fault is not blamed on the first move."""
     touched = {link.fabric for item in change.links for link in (item.old, item.new) if link}
     progress = {name: _Progress(change, name) for name in change.plan.fabrics if name in touched}
-    inventory = shlex.quote(Path(change.plan.where.file).name)
     for step in steps:
         for fabric, state in progress.items():
             down, up = step.links_of(fabric)
-            state.apply(-1, down)
-            state.apply(1, up)
+            state.apply(down, up, change.new)
             if not (down or up or (step.prepares and fabric in change.old.members)):
                 continue
-            good, planned = state.as_planned(), len(change.plan.in_service.links_in[fabric])
-            note = (
-                f"Run `ibnetdiscover > now.txt` on {fabric}, then"
-                f" `ibgen verify {inventory} now.txt --fabric {fabric}`."
-                f" Expect: {good:,} of {counted(planned, 'link')} as planned."
-            )
+            note = _instruction(change, fabric, *state.survey())
             if change.is_repair and step.prepares:
                 note += " Fewer will do, if only the faulty part's links are missing."
-            if not state.has_hosts():
-                note = f"No host is cabled to {fabric} yet. Expect every plug of this step to be latched."
             yield Action(
                 step=step.number, verb="check", at=WorkPlace(), note=note, fabric=fabric, closing=True
             )
 
 
+def _instruction(change: Change, fabric: str, starts: Sequence[PortName], good: int) -> str:
+    if not starts:
+        return f"No host is cabled to {fabric} yet. Expect every plug of this step to be latched."
+    files = ["now.txt"] if len(starts) == 1 else [f"now{n}.txt" for n in range(1, len(starts) + 1)]
+    captures = [
+        f"`{_discovery(change, fabric, port)} > {file}` on {port.device}"
+        for port, file in zip(starts, files, strict=True)
+    ]
+    inventory = shlex.quote(Path(change.plan.where.file).name)
+    planned = len(change.plan.in_service.links_in[fabric])
+    parts = f"The fabric is in {len(starts)} parts. " if len(starts) > 1 else ""
+    return (
+        f"{parts}Run {listed(captures, len(captures))}, then"
+        f" `ibgen verify {inventory} {' '.join(files)} --fabric {fabric}`."
+        f" Expect: {good:,} of {counted(planned, 'link')} as planned."
+    )
+
+
+def _discovery(change: Change, fabric: str, port: PortName) -> str:
+    """On a host with several ports, `ibnetdiscover` must be told which one to start from."""
+    if any(switch.model.planes > 1 for switch in change.plan.switches_in[fabric]):
+        return "ibnetdiscover -C smi0"
+    host = change.plan.hosts.get(port.device)
+    ports = host.model.all_ports if host else ()
+    own = next((own for own in ports if own.label == port.label), None)
+    if not (own and own.hca and len(ports) > 1):
+        return "ibnetdiscover"
+    return f"ibnetdiscover -C {shlex.quote(own.hca)} -P {own.ib_port}"
+
+
+def _as_seen(side: Snapshot, link: IssuedLink) -> Hashable:
+    """A capture has port numbers, so a link on a switch that is yet to be replaced may look as planned."""
+    ends = ((port.device, side.ib_port(port) or port.label) for port in (link.a, link.b))
+    return frozenset(ends), link.speed
+
+
 class _Progress:
-    """The links of one fabric that are up, by their two devices."""
+    """The links of one fabric that are up."""
 
     def __init__(self, change: Change, fabric: str) -> None:
+        self._change = change
         sides = (change.old, change.new)
         self._hosts = {n for side in sides for n in side.members.get(fabric, ()) if side.level(n) == HOST}
-        links = (link for a, link in change.new.links.items() if a not in change.new.issued.out_of_service)
-        self._planned = {(frozenset((link.a, link.b)), link.speed) for link in links}
-        self._up: Counter[tuple[str, str]] = Counter()
-        self._good: Counter[tuple[str, str]] = Counter()
+        dead = change.new.issued.out_of_service
+        self._dead = {(a, change.new.links[a].b) for a in dead}
+        links = (link for a, link in change.new.links.items() if a not in dead)
+        self._planned = {_as_seen(change.new, link) for link in links}
+        self._between: Counter[tuple[str, str]] = Counter()
+        #: The a ends of the links that are as planned, by the switch at the b end.
+        self._good: dict[str, set[PortName]] = defaultdict(set)
+        self._host_ports: dict[str, set[PortName]] = defaultdict(set)
+        self._best_ports: dict[str, PortName] = {}
         issued = (*change.untouched, *(item.old for item in change.links if item.old))
-        self.apply(1, (link for link in issued if link.fabric == fabric))
+        self.apply([], [link for link in issued if link.fabric == fabric], change.old)
 
-    def apply(self, sign: int, links: Iterable[IssuedLink]) -> None:
-        for link in links:
-            # All hosts count as one device, since a capture starts from any of them.
-            a, b = ("" if port.device in self._hosts else port.device for port in (link.a, link.b))
-            self._up[a, b] += sign
-            if (frozenset((link.a, link.b)), link.speed) in self._planned:
-                self._good[a, b] += sign
+    def apply(self, down: Sequence[IssuedLink], up: Sequence[IssuedLink], side: Snapshot) -> None:
+        """`side` has the switches that the links come up on."""
+        changed = set()
+        for sign, links in ((-1, down), (1, up)):
+            for link in links:
+                if (link.a, link.b) in self._dead:
+                    continue
+                switch = link.b.device
+                if link.a.device in self._hosts:
+                    self._host_ports[switch] ^= {link.a}
+                    changed.add(switch)
+                else:
+                    self._between[link.a.device, switch] += sign
+                if sign < 0:
+                    self._good[switch].discard(link.a)
+                elif _as_seen(side, link) in self._planned:
+                    self._good[switch].add(link.a)
+        for switch in changed:
+            self._best_ports.pop(switch, None)
+            if ports := self._host_ports[switch]:
+                self._best_ports[switch] = min(ports, key=self._preference)
 
-    def has_hosts(self) -> bool:
-        return any(count and "" in pair for pair, count in self._up.items())
+    def survey(self) -> tuple[list[PortName], int]:
+        """The host ports to capture from, and how many links as planned they show.
 
-    def as_planned(self) -> int:
-        """A capture does not show switches that no link joins to a host yet."""
+        A capture shows only the part of the fabric that its port is in, since hosts pass nothing on.
+        """
         neighbors = defaultdict(list)
-        for a, b in +self._up:
+        for a, b in +self._between:
             neighbors[a].append(b)
             neighbors[b].append(a)
-        seen = set(components(["", *neighbors], neighbors.__getitem__)[0])
-        return sum(count for (a, _), count in self._good.items() if a in seen)
+        good = {}
+        for part in components([*self._best_ports, *neighbors], neighbors.__getitem__):
+            if ports := [self._best_ports[switch] for switch in part if switch in self._best_ports]:
+                good[min(ports, key=self._preference)] = sum(len(self._good[switch]) for switch in part)
+        starts = sorted(good, key=self._preference)
+        return [port for port in starts if good[port]] or starts[:1], sum(good.values())
+
+    def _preference(self, port: PortName) -> tuple[object, ...]:
+        """A host that runs before and after the change, and of those a manager."""
+        before, after = (side.devices.get(port.device) for side in (self._change.old, self._change.new))
+        is_manager = after is not None and after.role == "manager"
+        return before is None or after is None, not is_manager, natural(port.device), natural(port.label)

@@ -1,7 +1,8 @@
 """The rows of a work order that are done at a keyboard: configure, record GUIDs and load managers' files."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 
 from ibgen.change.compare import Change, DeviceChange
 from ibgen.change.rows import Action, WorkPlace, place_of
@@ -12,8 +13,10 @@ from ibgen.model.hardware import SwitchModel
 from ibgen.model.issued import IssuedLink
 from ibgen.model.wiring import PortName
 from ibgen.model.words import listed, natural
+from ibgen.outputs.opensm.setup import setups
 
 _APPLY = "Apply its file in switches/."
+_PROGRAMS = {"upstream": "stock OpenSM", "nvidia": "NVIDIA's OpenSM"}
 
 
 def configuring_actions(change: Change, steps: Sequence[Step]) -> Iterator[Action]:
@@ -27,7 +30,7 @@ def configuring_actions(change: Change, steps: Sequence[Step]) -> Iterator[Actio
     if steps:
         yield from _descriptions(change, steps[-1].number, configured)
         for fabric in change.plan.fabrics:
-            yield from _loads(change, steps, fabric)
+            yield from _with_program(change, fabric, _loads(change, steps, fabric))
 
 
 def _chassis(change: Change, name: str) -> WorkPlace:
@@ -150,6 +153,26 @@ def _loads(change: Change, steps: Sequence[Step], fabric: str) -> Iterator[Actio
         )
     ):
         yield from _load_rows(change, fabric, _managers(change, fabric), steps[-1].number, closing=True)
+
+
+def _with_program(change: Change, fabric: str, loads: Iterable[Action]) -> Iterator[Action]:
+    """Files for another subnet manager than the one that runs need that program first, once on each host."""
+    before, after = (_program(side, fabric) for side in (change.old, change.new))
+    if fabric not in change.old.members or before == after or after not in _PROGRAMS.values():
+        yield from loads
+        return
+    first = f"First install {after}, which these files are for, in place of {before}."
+    ready = {setup.folder for setup in setups(change.plan, change.plan.fabrics[fabric]) if setup.runs_ufm}
+    for row in loads:
+        yield row if row.at.device in ready else replace(row, note=f"{first} {row.note}")
+        ready.add(row.at.device)
+
+
+def _program(side: Snapshot, fabric: str) -> str:
+    settings = side.issued.settings
+    if (fabric, "embedded") in settings:
+        return "the subnet manager on the switches"
+    return _PROGRAMS.get(settings.get((fabric, "flavor"), ""), "its subnet manager")
 
 
 def _managers(change: Change, fabric: str) -> list[str]:

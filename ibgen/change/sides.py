@@ -60,6 +60,13 @@ class Snapshot:
             (found := _socket(model, port.label)) and found[0].half
         )
 
+    def ib_port(self, port: PortName) -> int | None:
+        """The number that the fabric knows a switch's port by."""
+        model = self.model(port.device)
+        if isinstance(model, SwitchModel) and (found := _socket(model, port.label)):
+            return model.ib_port(found[0], port.device in self.split_switches)
+        return None
+
     def barred(self, port: PortName) -> str:
         """`dead` or `reserved`, if this side says so of a port or panel position."""
         if device := self.devices.get(port.device):

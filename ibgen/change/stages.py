@@ -45,6 +45,7 @@ def stages(work: Work, fabric: str) -> Iterator[Stage]:
     loaded = _plan(change, fabric, before, links.values(), sheet)
     whole = _plan(change, fabric, after, final, {})
     working = frozenset(name for name in before.keys() & after.keys() if isinstance(after[name], Host))
+    had_manager = any(device.role == "manager" for device in before.values())
 
     def built_with(known: _Guids) -> Plan:
         return replace(whole, guids=_sheet(after, known))
@@ -60,6 +61,7 @@ def stages(work: Work, fabric: str) -> Iterator[Stage]:
             working=working,
             offline=frozenset(step.offline),
             stranded=step.stranded,
+            unmanaged=not had_manager or fabric in work.unmanaged.get(step.number, ()),
             cabled_percent=percent,
         )
 

@@ -10,6 +10,7 @@ from ibgen.change.compare import Change, DeviceChange, LinkChange
 from ibgen.change.rows import Action
 from ibgen.change.steps import Step, plan_steps
 from ibgen.change.supplies import Supplies, supply
+from ibgen.model.graph import HOST
 from ibgen.model.issued import IssuedLink
 from ibgen.model.wiring import PortName
 from ibgen.model.words import capitalized, counted, listed, natural
@@ -49,6 +50,30 @@ class Work:
     def first_loads(self) -> Mapping[str, int]:
         """By fabric, the first step whose cabling has the managers' new files in force."""
         return {a.fabric: a.step + a.closing for a in reversed(self.actions) if a.verb == "load"}
+
+    @cached_property
+    def unmanaged(self) -> Mapping[int, list[str]]:
+        """By step, the fabrics in which it leaves no manager connected."""
+        found = defaultdict(list)
+        old, new = self.change.old, self.change.new
+        managers = {n for side in (old, new) for n, d in side.devices.items() if d.role == "manager"}
+        for name in self.change.plan.fabrics:
+            ports = {a for a, link in old.links.items() if a.device in managers and link.fabric == name}
+            if not ports:
+                continue
+            for step in self.steps:
+                down, up = step.links_of(name)
+                ports.difference_update(link.a for link in down)
+                if all(p.device in step.offline or p in step.stranded for p in ports):
+                    found[step.number].append(name)
+                ports.update(link.a for link in up if link.a.device in managers)
+        return dict(found)
+
+    def stays_up(self, step: Step, fabric: str) -> bool:
+        """Whether some working host of this fabric is not cut off by the step."""
+        old, new = self.change.old, self.change.new
+        lasting = old.members[fabric].intersection(new.members.get(fabric, ())).difference(step.offline)
+        return any(new.level(name) == HOST for name in lasting)
 
     def neighbors(self, step: Step) -> list[IssuedLink]:
         """The links that keep their ports, but drop because they share a cage with other work of the step."""

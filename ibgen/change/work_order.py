@@ -1,15 +1,17 @@
 """The work order as Markdown, CSV and a workbook."""
 
+import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import compress
 
 from ibgen.change.notes import field_notes
 from ibgen.change.review import Review
-from ibgen.change.rows import Action, WorkPlace
+from ibgen.change.rows import Action, WorkPlace, place_of
 from ibgen.change.steps import Step
 from ibgen.change.tables import Table, step_table
 from ibgen.change.work import Work, step_title
+from ibgen.model.graph import HOST
 from ibgen.model.names import leg_name
 from ibgen.model.plan import Plan
 from ibgen.model.words import counted, listed
@@ -28,19 +30,28 @@ from ibgen.rendering.workbook import (
     WRAPPED,
     Column,
     Sheet,
+    Style,
+    Styled,
     StyledRow,
     workbook_bytes,
 )
+from ibgen.rendering.workbook.layout import SheetFitter
 
 _ROWS_SHOWN = 40
 _NAMES_SHOWN = 16
 #: The width at which devices, parts and bundles wrap.
 _NAME_WIDTH = 14
+#: A wider sheet prints its 9-point header at under 8 points on Letter.
+_WIDEST_PAGE = 146
+_CAUTION = Style(bold=True, color="9C0006", fill="FFEB9C", wrap=True)
+_DRAIN = "Drain first, as no order of work keeps them connected"
+_SHUT_DOWN = "Drain and shut down"
 #: The sheet `Work` has a row for each module, and a box to tick for each row.
 _TOLD_BY_WORK = ("From module", "To module", "Label", "Plug", "Test")
 _RULES = (
     "Do the steps in order, and each step's rows from the top. Go on only once a step's check gives its"
-    " answer. To undo a step, reverse its rows from the bottom up. So leave a removed cable in its tray"
+    " answer. Until the last step, it also finds fault with links that later steps will change: leave those."
+    " To undo a step, reverse its rows from the bottom up. So leave a removed cable in its tray"
     " until the check has passed, unless a row reuses it."
 )
 _LEGEND = (
@@ -87,21 +98,25 @@ def _shown(actions: Sequence[Action]) -> list[Action]:
 
 
 def work_order_csv(work: Work) -> str:
-    rows = (
-        (
-            a.step,
-            a.verb,
-            a.cable,
-            a.leg or "",
-            a.part,
-            *a.at.cells,
-            *(a.far or WorkPlace()).cells,
-            a.note,
-            a.number,
-        )
-        for a in work.actions
-    )
-    return csv_text(("step", "action", "cable", "leg", "part", *_PLACE_COLUMNS, "note", "number"), rows)
+    columns = ("step", "action", "cable", "leg", "part", *_PLACE_COLUMNS, "note", "number")
+    return csv_text(columns, (row for step in work.steps for row in _csv_rows(work, step)))
+
+
+def _csv_rows(work: Work, step: Step) -> Iterator[tuple[str | int, ...]]:
+    """A step starts with a row for each host to drain, and one for each other caution."""
+    nowhere = WorkPlace().cells
+    for hosts, note in (
+        (step.offline, "Drain first: this step cuts it off"),
+        (_retiring(work, step), _SHUT_DOWN),
+    ):
+        for host in hosts:
+            at = place_of(work.change.old, host)
+            yield step.number, "drain", "", "", "", *at.cells, *nowhere, f"{note}.", ""
+    for note in _other_cautions(work, step):
+        yield step.number, "caution", "", "", "", *nowhere, *nowhere, note, ""
+    for a in work.actions_by_step[step.number]:
+        far = a.far.cells if a.far else nowhere
+        yield a.step, a.verb, a.cable, a.leg or "", a.part, *a.at.cells, *far, a.note, a.number
 
 
 def work_order_workbook(review: Review) -> bytes:
@@ -128,12 +143,24 @@ def _cables_sheet(plan: Plan, cable_ids: Iterable[str]) -> Sheet:
 def _narrowed(sheet: Sheet) -> Sheet:
     """Long names take more lines, since a wider sheet is scaled down until its header is under 8 points."""
     columns = [
-        column._replace(style=column.style._replace(wrap=True), wrap_at=_NAME_WIDTH)
-        if column.folds
-        else column
+        _wrapping(column)._replace(wrap_at=_NAME_WIDTH) if column.folds else column
         for column in sheet.columns
     ]
-    return replace(sheet, columns=columns)
+    sheet = replace(sheet, columns=columns, rows=list(sheet.rows))
+    body = SheetFitter().body(sheet)
+    widths = {index: body.widths[index] for index in range(body.printed) if not columns[index].hidden}
+    most = math.ceil(max(widths.values()))
+    while sum(min(width, most) for width in widths.values()) > _WIDEST_PAGE:
+        most -= 1
+    narrower = [
+        _wrapping(column)._replace(width=most) if widths.get(index, 0) > most else column
+        for index, column in enumerate(columns)
+    ]
+    return replace(sheet, columns=narrower)
+
+
+def _wrapping(column: Column) -> Column:
+    return column._replace(style=column.style._replace(wrap=True))
 
 
 def _steps_sheet(review: Review) -> Sheet:
@@ -178,24 +205,21 @@ def _rows_sheet(work: Work) -> Sheet:
             Column(f"{side}port".capitalize(), style=TEXT if side else BOLD),
         ]
     columns += [Column("Part", folds=True), Column("Note", 28, WRAPPED), Column("Done", 6, CENTERED)]
-    rows = (
-        StyledRow(
-            (
-                a.step,
-                a.verb,
-                _cable_text(a, "\n"),
-                *_cells(a.at),
-                *_cells(a.far),
-                a.part,
-                a.note.replace("`", ""),
-                TICK_BOX,
-            ),
-            BAND if a.fabric else "",
-            new_page=index > 0 and a.step != work.actions[index - 1].step,
-        )
-        for index, a in enumerate(work.actions)
-    )
+    rows = []
+    for step in work.steps:
+        own = [_action_row(action) for action in work.actions_by_step[step.number]]
+        if cautions := list(_cautions(work, step)):
+            text = Styled("\n".join(cautions), _CAUTION, across=len(columns) - 3)
+            own.insert(0, StyledRow((step.number, "first", text, TICK_BOX)))
+        rows += [row._replace(new_page=index == 0) for index, row in enumerate(own)]
     return marked_sheet(work.change.plan, "Work", columns, rows, notes=[_LEGEND])
+
+
+def _action_row(action: Action) -> StyledRow:
+    places = (*_cells(action.at), *_cells(action.far))
+    note = action.note.replace("`", "")
+    cells = (action.step, action.verb, _cable_text(action, "\n"), *places, action.part, note, TICK_BOX)
+    return StyledRow(cells, BAND if action.fabric else "")
 
 
 def _cells(place: WorkPlace | None) -> tuple[str | int, ...]:
@@ -203,19 +227,38 @@ def _cells(place: WorkPlace | None) -> tuple[str | int, ...]:
     return rack, u, device, port
 
 
-def _step_notes(review: Review, step: Step) -> Iterator[str]:
-    work = review.work
-    if step.offline:
-        yield f"Drain first, as no order of work keeps them connected: {listed(step.offline, _NAMES_SHOWN)}."
+def _retiring(work: Work, step: Step) -> list[str]:
+    return [item.name for item in step.devices if not item.new and work.change.old.level(item.name) == HOST]
+
+
+def _cautions(work: Work, step: Step) -> Iterator[str]:
+    """What must be done or known before a step's first row."""
+    for hosts, note in ((step.offline, _DRAIN), (_retiring(work, step), _SHUT_DOWN)):
+        if hosts:
+            rest = " work-order.csv names them all." if len(hosts) > _NAMES_SHOWN else ""
+            yield f"{note}: {listed(hosts, _NAMES_SHOWN)}.{rest}"
+    yield from _other_cautions(work, step)
+
+
+def _other_cautions(work: Work, step: Step) -> Iterator[str]:
     if step.degraded:
         yield f"Still connected, but jobs on the lost links fail: {listed(step.degraded, _NAMES_SHOWN)}."
     devices = work.change.new.devices
-    if managers := [name for name in step.offline if name in devices and devices[name].role == "manager"]:
+    unmanaged = work.unmanaged.get(step.number, [])
+    if fabrics := [fabric for fabric in unmanaged if work.stays_up(step, fabric)]:
+        yield (
+            f"No manager stays connected to {listed(fabrics)}, and without one no link comes up and no route"
+            " is mended. Until one is back, run a subnet manager on a host that is not"
+            " drained, with a manager's files less their guid line. Or drain every host."
+        )
+    managers = [name for name in step.offline if name in devices and devices[name].role == "manager"]
+    if managers and not unmanaged:
         yield f"Make sure that a subnet manager other than {listed(managers)} is running."
-    if retiring := [
-        item.name for item in step.devices if not item.new and not work.change.old.level(item.name)
-    ]:
-        yield f"Drain and shut down {listed(retiring, _NAMES_SHOWN)}."
+
+
+def _step_notes(review: Review, step: Step) -> Iterator[str]:
+    work = review.work
+    yield from _cautions(work, step)
     if step.prepares:
         yield "No link goes down."
         if review.promises.percents.get(step.number) != 100:

@@ -27,6 +27,8 @@ class Stage:
     offline: frozenset[str]
     #: The ports that it cuts off from the rest, of hosts that keep others.
     stranded: frozenset[PortName]
+    #: Another host may run the subnet manager: the issued plan names no manager, or the step says so.
+    unmanaged: bool
     #: The share of the line rate that is up, in the middle of a step.
     cabled_percent: int | None
 

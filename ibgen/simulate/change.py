@@ -91,7 +91,15 @@ def _boot(stage: Stage, files: Plan, trial: Trial) -> Boot:
     net = build_net(stage.cabled, stage.fabric, single_ports=True)
     ports = {key: place for key, place in net.places.items() if key[1] and stage.is_served(PortName(*key))}
     owed = {key: place for key, place in ports.items() if key[0] in stage.working}
-    managers = _managers(_setups(files, stage.fabric), net, owed or ports)
+    planned = _setups(files, stage.fabric)
+    managers = list(_managers(planned, net, owed or ports))
+    if stage.unmanaged and owed:
+        managers = [pair for pair in managers if _reaches(net, pair[1], owed.values())]
+        if not managers and planned:
+            (host, _), place = next(iter(owed.items()))
+            managers = [(replace(planned[0], port=None), place)]
+            if planned[0].port:
+                boot.notes.append(f"no manager is connected, so the subnet manager ran on {host}")
     # A manager that the step cuts off cannot route the rest, so a standby does.
     setup, home = min(managers, key=lambda pair: pair[1] not in ports.values(), default=(None, None))
     if not (setup and home):
@@ -114,6 +122,10 @@ def _boot(stage: Stage, files: Plan, trial: Trial) -> Boot:
         boot.unreachable_pairs = len(judged) * (len(judged) - 1)
         boot.faults.append(str(error))
     return boot
+
+
+def _reaches(net: Net, home: Place, ports: Iterable[Place]) -> bool:
+    return set(around(net, home[0]).places.values()).issuperset(ports)
 
 
 def _managers(

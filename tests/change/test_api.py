@@ -64,6 +64,14 @@ def test_a_lock_of_format_1_says_what_it_cannot_see_and_is_upgraded(tmp_path):
     assert (result.exit_code, len(result.stdout.splitlines())) == (0, 1)
 
 
+def test_lock_says_what_format_1_could_not_see(tmp_path):
+    shutil.copytree(Path(__file__).parents[1] / "compatibility" / "v1", tmp_path, dirs_exist_ok=True)
+    path = tmp_path / "hall.yaml"
+    path.write_text(path.read_text() + "labels: {number: 'IB-{sequence}'}\n")
+    result = run("lock", path)
+    assert result.exit_code == 0 and "gateways and substitutes were not seen" in result.stderr
+
+
 def test_an_upgrade_issues_no_edit(tmp_path):
     path = issued(tmp_path, SMALL)
     write_inventory(tmp_path, POOLED)

@@ -9,7 +9,7 @@ import pytest
 
 from ibgen.change.documents import change_files
 from ibgen.change.stages import stages
-from ibgen.change.work_order import work_order_workbook
+from ibgen.change.work_order import work_order_csv, work_order_workbook
 from tests.asbuilt.fabrics import Built
 from tests.change.replay import replay
 from tests.change.support import changed, edited, issued, servers
@@ -71,9 +71,51 @@ def test_new_switches_panels_and_bundles_get_labels_and_each_step_a_page(growth)
 
     added = {item.name for item in growth.change.devices_that("added") if item.new.role != "node"}
     assert labeled("switches", "device") | labeled("panels", "device") == added
+    assert labeled("hosts", "device") == {"c009", "c010", "c011", "c012"}
+    trunks = {name for name in growth.change.labeled if growth.change.new.cables[name].kind == "trunk"}
+    assert labeled("panel-ports", "trunk") == labeled("trunk-legs", "cable") == trunks != set()
     assert any(name.startswith("A6+B2") for name in labeled("bundles", "bundle"))
     sheet = openpyxl.load_workbook(io.BytesIO(files["work-order.xlsx"].content()))["Work"]
     assert len(sheet.row_breaks.brk) == len(growth.work.steps) - 1
+
+
+def test_a_host_in_a_new_rack_gets_both_labels():
+    review = changed(hall(2), edited(hall(2), devices={"c001": {"rack": "B4", "u": 5}}))
+    files = {file.path: file for file in change_files(review)}
+    assert [row["device"] for row in csv_rows(files["labels/hosts.csv"].content())] == ["c001"]
+    assert [row["rack"] for row in csv_rows(files["labels/racks.csv"].content())] == ["B4", "B4"]
+
+
+@pytest.fixture(scope="module")
+def next_generation():
+    before = servers(8, leaf={"model": "qm8700", "down": 4, "up": 4}, spine={"count": 2})
+    manager = {"names": "sm[1-2]", "model": "server", "role": "manager", "adapters": {"model": "cx6-hdr"}}
+    before = edited(before, nodes__sm=manager)
+    return changed(before, edited(before, fabrics__compute__leaf__model="qm9700"))
+
+
+def test_a_manager_gets_its_new_program_before_its_files(next_generation):
+    loads = rows(next_generation, "load")
+    told = [row for row in loads if row.note.startswith("First install NVIDIA's OpenSM, which")]
+    assert told == loads[:2] and {row.at.device for row in told} == {"sm1", "sm2"}
+
+
+def test_hosts_to_drain_head_their_step_in_the_workbook_and_the_csv(next_generation):
+    steps = [step for step in next_generation.work.steps if step.offline]
+    table = csv_rows(work_order_csv(next_generation.work).encode())
+    sheet = openpyxl.load_workbook(io.BytesIO(work_order_workbook(next_generation)))["Work"]
+    tops = {sheet.cell(top.id + 1, 1).value: sheet.cell(top.id + 1, 3).value for top in sheet.row_breaks.brk}
+    assert len(steps) > 1
+    for step in steps:
+        first = [row for row in table if row["step"] == str(step.number)][: len(step.offline)]
+        assert [(row["action"], row["device"]) for row in first] == [("drain", h) for h in step.offline]
+        assert tops[step.number].startswith("Drain first") and step.offline[0] in tops[step.number]
+
+
+def test_a_check_names_the_port_to_start_from_on_a_host_with_several():
+    before = edited(hall(2), nodes__cpu__adapters__count=2)
+    check = rows(changed(before, edited(before, nodes__cpu__names="c[001-003]")), "check")[-1]
+    assert "`ibnetdiscover -C mlx5_0 -P 1 > now.txt` on c001" in check.note
 
 
 def test_a_cable_that_changes_racks_is_laid_again():
@@ -189,10 +231,15 @@ def test_verify_gives_the_answer_that_each_check_expects(tmp_path):
         assert total.endswith(f", {row.note.partition('Expect: ')[2]}")
 
 
-def test_every_sheet_prints_at_8_points_or_more(growth, tmp_path):
-    (tmp_path / "work.xlsx").write_bytes(work_order_workbook(growth))
-    (printed,) = convert(tmp_path, "pdf", tmp_path / "work.xlsx")
-    pages = [page.get_textpage() for page in pypdfium2.PdfDocument(printed)]
+def test_every_sheet_prints_at_8_points_or_more(growth, next_generation, tmp_path):
+    plain = servers(2)
+    long = edited(plain, devices={"c001": {"rack": "HALL-WEST-ROW-17-CABINET-0042", "u": 5}})
+    reviews = (next_generation, changed(plain, long), growth)
+    paths = [tmp_path / f"{number}.xlsx" for number in range(len(reviews))]
+    for path, review in zip(paths, reviews, strict=True):
+        path.write_bytes(work_order_workbook(review))
+    documents = map(pypdfium2.PdfDocument, convert(tmp_path, "pdf", *paths))
+    pages = [page.get_textpage() for document in documents for page in document]
     assert "New cables" in pages[-1].get_text_range()
     sizes = {
         pypdfium2.raw.FPDFText_GetFontSize(page, index)
