@@ -63,8 +63,8 @@ class _Cabling:
         self._replaced = {device.name for device in change.devices_that("replaced")}
         self._lifted = {device.name for device in change.devices_that("replaced", "re-racked")}
         self._staying: dict[PortName, list[str]] = defaultdict(list)
-        for link in change.untouched if self._out else ():
-            for port in (link.a, link.b):
+        if self._out:
+            for port in (port for link in change.untouched for port in (link.a, link.b)):
                 self._staying[self._new.cage_of(port)].append(port.label)
         self._prepared = next((step.number for step in steps if step.prepares), 0)
         #: The devices that are not yet in their final place once everything is prepared.

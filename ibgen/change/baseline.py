@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ibgen.change.compare import Change, compare
-from ibgen.change.issuing import has_work_order, sequel
+from ibgen.change.issuing import has_work_order, work_order_hint
 from ibgen.change.review import Review
 from ibgen.change.revising import cabled_lock, revise
 from ibgen.diagnostics import quoted, refusal
@@ -32,8 +32,10 @@ def review_inventory(inventory: Inventory, against: str | None = None, built: bo
     """The plan follows the inventory's own lock. Only where there is none does it follow `against`."""
     if against is None:
         change = _own_change(inventory, built)
-        later = sequel(inventory.path, inventory.lock) if change and not built else ""
-        return Review(change, lock_path(inventory.path).name if inventory.lock else "", built, sequel=later)
+        hint = work_order_hint(inventory.path, inventory.lock) if change and not built else ""
+        return Review(
+            change, lock_path(inventory.path).name if inventory.lock else "", built, work_order_hint=hint
+        )
     baseline = _read_baseline(against, inventory.path)
     name = baseline.name if baseline.issued else ""
     if not inventory.lock:

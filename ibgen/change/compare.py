@@ -249,8 +249,10 @@ def _matched(old: Snapshot, new: Snapshot) -> list[LinkChange]:
     before, after = dict(old.links), dict(new.links)
     found = {}
     for kind, key in _MATCHES:
-        by_key = {key(link): a for a, link in sorted(before.items())} if after else {}
-        for a, link in list(after.items()) if by_key else ():
+        if not (before and after):
+            break
+        by_key = {key(link): a for a, link in sorted(before.items())}
+        for a, link in list(after.items()):
             if (match := by_key.pop(key(link), None)) is not None:
                 found[a] = LinkChange(kind, before.pop(match), after.pop(a))
     gone = sorted(

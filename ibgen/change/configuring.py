@@ -112,7 +112,7 @@ def _mode(side: Snapshot, port: PortName, link: IssuedLink) -> tuple[bool, str]:
 def _descriptions(change: Change, step: int, configured: set[str]) -> Iterator[Action]:
     """A port's description names its far end and its cable."""
     names = {*change.recabled, *(item.name for item in change.devices_that("renamed", "reconfigured"))}
-    for link in change.untouched if change.renamed else ():
+    for link in change.untouched:
         if link.a.device in change.renamed or link.b.device in change.renamed:
             names.update((link.a.device, link.b.device))
     for at in {_chassis(change, name) for name in names if _is_switch(change.new, name)}:

@@ -57,15 +57,14 @@ def _rack_yaml(name: str) -> str:
 def kept_files(review: Review) -> list[File]:
     """The text files of a change, which are worth keeping in git."""
     plan = review.change.plan
-    work = [
-        File("work-order.md", lambda: work_order_markdown(review)),
-        File("work-order.csv", lambda: work_order_csv(review.work)),
-    ]
-    return [
+    files = [
         File("review.md", lambda: review_text(review, markdown=True)),
-        *(work if review.built else []),
         File("order/order.csv", lambda: order_csv(plan, review.work.supplies.to_order)),
     ]
+    if review.built:
+        files.append(File("work-order.md", lambda: work_order_markdown(review)))
+        files.append(File("work-order.csv", lambda: work_order_csv(review.work)))
+    return files
 
 
 def change_files(review: Review) -> list[File]:
@@ -73,22 +72,18 @@ def change_files(review: Review) -> list[File]:
     change = review.change
     plan = change.plan
     title = f"{plan.name}: {review.headline}"
-    return [
+    to_order = review.work.supplies.to_order
+    files = [
         *kept_files(review),
         File("review.json", lambda: json_text(review_data(review))),
-        File("review.html", lambda: marked_page(plan, title, _marks(review), review.work.supplies.to_order)),
-        *([File("work-order.xlsx", lambda: work_order_workbook(review))] if review.built else []),
-        File(
-            "order/order.xlsx",
-            lambda: order_workbook(plan, review.work.supplies.to_order, "Order for this change"),
-        ),
-        *(
-            file
-            for file in cable_label_files(plan, change.labeled)
-            if change.labeled or file.path.endswith(".csv")
-        ),
-        *_other_label_files(change),
+        File("review.html", lambda: marked_page(plan, title, _marks(review), to_order)),
+        File("order/order.xlsx", lambda: order_workbook(plan, to_order, "Order for this change")),
     ]
+    if review.built:
+        files.append(File("work-order.xlsx", lambda: work_order_workbook(review)))
+    labels = cable_label_files(plan, change.labeled)
+    files += [file for file in labels if change.labeled or file.path.endswith(".csv")]
+    return [*files, *_other_label_files(change)]
 
 
 def _other_label_files(change: Change) -> Iterator[File]:

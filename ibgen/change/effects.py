@@ -79,7 +79,7 @@ def setting_changes(change: Change) -> Iterator[SettingChange]:
     old, new = change.old.issued.settings, change.new.issued.settings
     lasting = {fabric for fabric, _ in old} & {fabric for fabric, _ in new}
     working = change.old.devices.keys() & change.new.devices.keys()
-    present = {former: name for name, former in change.renamed.items()}
+    present = {old_name: name for name, old_name in change.renamed.items()}
     before_groups, after_groups = ({_group(key) for key in settings} for settings in (old, new))
     for key in sorted(old.keys() | new.keys()):
         (fabric, name), before, after = key, old.get(key, ""), new.get(key, "")
@@ -124,8 +124,8 @@ def other_changes(change: Change) -> Iterator[tuple[str, str]]:
         yield "out of service", f"{a} to {new.links[a].b}"
     for a in sorted((old.out_of_service - new.out_of_service) & new.links.keys()):
         yield "back in service", f"{a} to {new.links[a].b}"
-    for name, former in change.renamed_racks.items():
-        yield "rack name", f"{former} to {name}"
+    for name, old_name in change.renamed_racks.items():
+        yield "rack name", f"{old_name} to {name}"
     for part in sorted(change.new.required):
         was, now = old.substitutes.get(part, ""), new.substitutes.get(part, "")
         if was != now:

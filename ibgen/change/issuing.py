@@ -42,7 +42,7 @@ def has_work_order(inventory: Path, stamp: str) -> bool:
     return start_lock(inventory, stamp).with_name("work-order.csv").is_file()
 
 
-def sequel(inventory: Path, issued: Issued | None, stamp: str = "") -> str:
+def work_order_hint(inventory: Path, issued: Issued | None, stamp: str = "") -> str:
     """How to get the work order for a revision of `issued`, if that changes a cabled fabric.
 
     `stamp` is the revision's own, once it has one. Paths are from the inventory's folder.

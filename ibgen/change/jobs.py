@@ -177,10 +177,13 @@ def _port_edges(change: Change) -> Iterator[_Edge]:
     """A new link waits for the old ones that are in its way."""
     holders = defaultdict(list)
     for item in change.links:
-        for place, content in _holds(item.old, change.old) if item.old else ():
-            holders[place].append((content, item))
-    for item in change.links if holders else ():
-        holds = _holds(item.new, change.new) if item.new else ()
+        if item.old:
+            for place, content in _holds(item.old, change.old):
+                holders[place].append((content, item))
+    for item in change.links:
+        if not (holders and item.new):
+            continue
+        holds = _holds(item.new, change.new)
         blockers = (holder for place, own in holds for held, holder in holders.get(place, ()) if held != own)
         yield from ((holder, item) for holder in dict.fromkeys(blockers))
 
@@ -191,7 +194,9 @@ def _cable_edges(change: Change, parted: Container[LinkChange]) -> Iterator[_Edg
     for item in change.links:
         occasion = item.kind if item in parted else item.only
         for link, side in ((item.old, change.old), (item.new, change.new)):
-            for name in link.cable_ids if link else ():
+            if link is None:
+                continue
+            for name in link.cable_ids:
                 if side.cables[name].kind != "trunk" and item not in sharing[name, occasion]:
                     sharing[name, occasion].append(item)
     for items in sharing.values():
@@ -212,11 +217,13 @@ def _device_edges(change: Change, devices: list[DeviceChange]) -> Iterator[_Edge
     issued = {device.old.chassis for device in devices if device.old}
     handled = {d.name: d for d in devices if d.old or (d.new and d.new.chassis in issued)}
     for device in devices:
-        for other, blocker in leaving[device.new.rack] if device.new else ():
-            if device.new and blocker is not device and _overlap(other, device.new):
+        if device.new is None:
+            continue
+        for other, blocker in leaving[device.new.rack]:
+            if blocker is not device and _overlap(other, device.new):
                 handled[device.name] = device
                 yield blocker, device
-    for item in change.links if handled else ():
+    for item in change.links:
         if item.only:
             yield from _together([item, handled[item.only]])
             continue
@@ -235,7 +242,7 @@ def _swap_edges(change: Change, circle_of: dict[_Item, int]) -> Iterator[_Edge]:
         if (device := change.devices.get(item.old.b.device)) and not device.new
         if circle_of[item] == circle_of[device]
     }
-    for item in change.links if swapped else ():
+    for item in change.links:
         if item.old and item.old.a.device in swapped:
             yield swapped[item.old.a.device], item
 

@@ -49,7 +49,7 @@ class Review:
     #: In place of the headline that the change gives.
     title: str = ""
     #: Where it revises a change of a cabled fabric: how to get the work order that replaces that one's.
-    sequel: str = ""
+    work_order_hint: str = ""
 
     @cached_property
     def work(self) -> Work:
@@ -141,18 +141,22 @@ class Review:
         settings = [item.name for item in self.settings if item.disruptive and self.built]
         if self.built and (ports := [item.title for item in self.addresses if item.disruptive]):
             settings = [*settings[:3], f"the IPoIB address of {listed(ports, 4)}"]
-        touched = counts["moved"] + counts["reworked"]
-        offline = self.work.offline if change.old.links else []
-        found = {
-            "moves": f"it moves or reworks {counted(touched, 'issued link')}" * bool(touched),
-            "removals": f"it removes {listed(removed)}" * bool(removed),
-            "settings": f"it changes {listed(settings, 4)} for working hosts" * bool(settings),
-            "outage": f"it takes {listed(offline, 4)} off the fabric" * bool(offline),
-            "ids": f"it forgets {counted(len(change.forgotten), 'used cable id')}" * bool(change.forgotten),
-        }
-        found["disruptive"] = "; ".join(filter(None, found.values())) if self.built else found["ids"]
-        found["any"] = "the plan is not the issued one" * bool(change)
-        return {concern: found[concern] for concern in CONCERNS if found[concern]}
+        found = {}
+        if touched := counts["moved"] + counts["reworked"]:
+            found["moves"] = f"it moves or reworks {counted(touched, 'issued link')}"
+        if removed:
+            found["removals"] = f"it removes {listed(removed)}"
+        if settings:
+            found["settings"] = f"it changes {listed(settings, 4)} for working hosts"
+        if change.old.links and self.work.offline:
+            found["outage"] = f"it takes {listed(self.work.offline, 4)} off the fabric"
+        if change.forgotten:
+            found["ids"] = f"it forgets {counted(len(change.forgotten), 'used cable id')}"
+        if disruption := "; ".join(found.values()) if self.built else found.get("ids"):
+            found["disruptive"] = disruption
+        if change:
+            found["any"] = "the plan is not the issued one"
+        return {concern: found[concern] for concern in CONCERNS if concern in found}
 
     @cached_property
     def headline(self) -> str:
@@ -186,13 +190,15 @@ class Review:
     @cached_property
     def notes(self) -> Sequence[str]:
         """What a reviewer should know before the tables."""
-        unbuilt = [] if self.built else ["Nothing is cabled yet, so there is no outage and no work order."]
+        notes = []
         if self.from_cabled:
-            unbuilt = ["The issued change is not built yet, so this is compared with what was ordered."]
-            unbuilt.append(f"From the plan that is cabled: {self.from_cabled.headline}.")
-        if self.sequel:
-            unbuilt.append(self.sequel)
-        return [*unbuilt, *review_notes(self.work, self.cables)]
+            notes.append("The issued change is not built yet, so this is compared with what was ordered.")
+            notes.append(f"From the plan that is cabled: {self.from_cabled.headline}.")
+        elif not self.built:
+            notes.append("Nothing is cabled yet, so there is no outage and no work order.")
+        if self.work_order_hint:
+            notes.append(self.work_order_hint)
+        return [*notes, *review_notes(self.work, self.cables)]
 
     @cached_property
     def from_cabled(self) -> "Review | None":

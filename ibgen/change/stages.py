@@ -139,7 +139,9 @@ def _stand_ins(change: Change, before: _Devices, after: _Devices) -> tuple[_Guid
         if isinstance(device, Host):
             return [GuidRow(device.name, port.label, next(numbers) + 1) for port in device.model.all_ports]
         guid, planes = next(numbers), device.model.planes
-        return [GuidRow(device.name, "", guid, plane + (planes > 1)) for plane in range(planes)]
+        if planes == 1:
+            return [GuidRow(device.name, "", guid)]
+        return [GuidRow(device.name, "", guid, plane) for plane in range(1, planes + 1)]
 
     old = {name: rows(device) for name, device in before.items()}
     replaced = {item.name for item in change.devices_that("replaced")}

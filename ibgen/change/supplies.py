@@ -92,8 +92,9 @@ class _Longer:
         }
         self._links: dict[str, list[Link]] = defaultdict(list)
         for link in plan.links:
-            for name in link.cables if link.budget else ():
-                self._links[without_leg(name)].append(link)
+            if link.budget:
+                for name in link.cables:
+                    self._links[without_leg(name)].append(link)
         self._extra_m: dict[tuple[str, ...], float] = defaultdict(float)
 
     def choices(self, name: str) -> Iterable[Stocked]:

@@ -116,25 +116,26 @@ def _cabled(left: CabledShare) -> str:
 
 
 def _effect(review: Review, step: Step) -> str:
-    neighbors = review.work.neighbors(step)
-    effects = (
-        step.offline and f"{listed(step.offline, 3)} cut off",
-        step.degraded and f"{counted(len(step.degraded), 'host')} short of a link",
-        neighbors and f"{counted(len(neighbors), 'twin-cage neighbor')} dropped",
-    )
-    return "; ".join(effect for effect in effects if isinstance(effect, str)) or "none cut off"
+    effects = []
+    if step.offline:
+        effects.append(f"{listed(step.offline, 3)} cut off")
+    if step.degraded:
+        effects.append(f"{counted(len(step.degraded), 'host')} short of a link")
+    if neighbors := review.work.neighbors(step):
+        effects.append(f"{counted(len(neighbors), 'twin-cage neighbor')} dropped")
+    return "; ".join(effects) or "none cut off"
 
 
 def _device_rows(change: Change, names: int | None) -> Iterator[_Row]:
     groups = defaultdict(list)
     for item in change.devices.values():
-        if device := None if item.old and item.new else item.old or item.new:
+        if not (item.old and item.new) and (device := item.old or item.new):
             groups[item.kinds[0], device.role, device.model].append(item.name)
     for (kind, role, model), members in groups.items():
         yield kind, f"{counted(len(members), role)} ({model})", listed(members, names or len(members))
     for item in change.devices.values():
-        for kind in item.kinds if item.old and item.new else ():
-            yield kind, "1", device_detail(change, item, kind)
+        if item.old and item.new:
+            yield from ((kind, "1", device_detail(change, item, kind)) for kind in item.kinds)
 
 
 def device_detail(change: Change, item: DeviceChange, kind: str) -> str:

@@ -136,9 +136,11 @@ class Traffic:
 
     def hosts(self, ports: int, wholly: bool) -> list[str]:
         """The working hosts with all their ports of some fabric among these, or with any."""
+        if not ports:
+            return []
         found = {
             host
-            for (_, host), mask in (self._ports.items() if ports else ())
+            for (_, host), mask in self._ports.items()
             if (mask & ports == mask if wholly else mask & ports)
         }
         return sorted(found, key=natural)
@@ -171,7 +173,8 @@ class Traffic:
             if item.old and item.new:
                 pairs.append((item.old, item.new))
             elif self._is_host_link(item.link):
-                loose[item.link.fabric, self.ends(item.link)[0]][item.old is None].append(item.link)
+                lost, gained = loose[item.link.fabric, self.ends(item.link)[0]]
+                (lost if item.old else gained).append(item.link)
         # A host may give up one of its ports for another.
         pairs += [pair for lost, gained in loose.values() for pair in zip(lost, gained, strict=False)]
         return (pair for pair in pairs if all(map(self._is_host_link, pair)))

@@ -49,7 +49,8 @@ class Work:
     @cached_property
     def first_loads(self) -> Mapping[str, int]:
         """By fabric, the first step whose cabling has the managers' new files in force."""
-        return {a.fabric: a.step + a.closing for a in reversed(self.actions) if a.verb == "load"}
+        loads = (action for action in reversed(self.actions) if action.verb == "load")
+        return {load.fabric: load.step + 1 if load.closing else load.step for load in loads}
 
     @cached_property
     def unmanaged(self) -> Mapping[int, list[str]]:

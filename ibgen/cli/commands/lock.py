@@ -32,7 +32,7 @@ def command(inventory: Path, allow_moves: bool, not_built: bool, upgrade: bool, 
     """
     from ibgen.change.baseline import review_inventory
     from ibgen.change.documents import change_files, kept_files, write_change
-    from ibgen.change.issuing import prepare_issue, sequel, write_issue
+    from ibgen.change.issuing import prepare_issue, work_order_hint, write_issue
     from ibgen.inventory.loader import load_inventory
     from ibgen.inventory.lock import lock_path
 
@@ -58,8 +58,8 @@ def command(inventory: Path, allow_moves: bool, not_built: bool, upgrade: bool, 
     with working("Ordering the work"):
         issue = prepare_issue(change, inventory, review.built and bool(change))
         stamped = replace(change, plan=replace(plan, stamp=issue.folder.name))
-        later = sequel(inventory, plan.lock, issue.folder.name) if not_built else ""
-        review = replace(review, change=stamped, sequel=later)
+        hint = work_order_hint(inventory, plan.lock, issue.folder.name) if not_built else ""
+        review = replace(review, change=stamped, work_order_hint=hint)
         if not change:
             upgraded = replace(stamped, from_format_1=False)
             review = replace(review, change=upgraded, title="The lock is upgraded, and the plan is as issued")
@@ -75,18 +75,18 @@ def command(inventory: Path, allow_moves: bool, not_built: bool, upgrade: bool, 
         click.echo(f"Its stamp is now {issue.folder.name}. Earlier paper of this plan still holds.")
         return
     click.echo(f"Issued {lock}. Its {'review' if not_built else 'work order'} is in {issue.folder}.")
-    if review.sequel:
-        click.echo(review.sequel)
+    if review.work_order_hint:
+        click.echo(review.work_order_hint)
     click.echo("Run `ibgen build` again, so that the pack is no longer marked as a draft.")
 
 
 def _cautions(review: "Review") -> Iterator[tuple[str, str]]:
     """What was issued perhaps without the user's meaning to, each with what to do then."""
     if review.likely_renames:
-        name, former = next(iter(review.likely_renames.items()))
+        name, old_name = next(iter(review.likely_renames.items()))
         yield (
-            f"{name} takes the place of {former}, and is issued as another device",
-            f"If it only has a new name, undo this lock in git and add `renamed_from: {former}`.",
+            f"{name} takes the place of {old_name}, and is issued as another device",
+            f"If it only has a new name, undo this lock in git and add `renamed_from: {old_name}`.",
         )
     if review.change.from_format_1:
         yield (
