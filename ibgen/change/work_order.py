@@ -210,7 +210,7 @@ def _rows_sheet(work: Work) -> Sheet:
         own = [_action_row(action) for action in work.actions_by_step[step.number]]
         if cautions := list(_cautions(work, step)):
             text = Styled("\n".join(cautions), _CAUTION, across=len(columns) - 3)
-            own.insert(0, StyledRow((step.number, "first", text, TICK_BOX)))
+            own.insert(0, StyledRow((step.number, "caution", text, TICK_BOX)))
         rows += [row._replace(new_page=index == 0) for index, row in enumerate(own)]
     return marked_sheet(work.change.plan, "Work", columns, rows, notes=[_LEGEND])
 

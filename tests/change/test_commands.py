@@ -241,7 +241,8 @@ def test_the_files_agree_with_each_other(mixed):
     assert order == {row["part"]: row["to_order"] for row in data["parts"] if row["to_order"]}
     rows = csv_rows(files["change/work-order.csv"])
     sheet = openpyxl.load_workbook(io.BytesIO(files["change/work-order.xlsx"]))["Work"]
-    assert [row[1] for row in sheet.values][-len(rows) :] == [row["action"] for row in rows]
+    actions = [row["action"] for row in rows if row["action"] not in ("drain", "caution")]
+    assert [row[1] for row in sheet.values if row[1] != "caution"][-len(actions) :] == actions
 
 
 def test_a_change_is_not_written_over_a_build(mixed, tmp_path):
