@@ -1,6 +1,5 @@
 """The work order as Markdown, CSV and a workbook."""
 
-import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import compress
@@ -149,9 +148,9 @@ def _narrowed(sheet: Sheet) -> Sheet:
     sheet = replace(sheet, columns=columns, rows=list(sheet.rows))
     body = SheetFitter().body(sheet)
     widths = {index: body.widths[index] for index in range(body.printed) if not columns[index].hidden}
-    most = math.ceil(max(widths.values()))
+    most = max(widths.values())
     while sum(min(width, most) for width in widths.values()) > _WIDEST_PAGE:
-        most -= 1
+        most = round(most - 0.1, 1)
     narrower = [
         _wrapping(column)._replace(width=most) if widths.get(index, 0) > most else column
         for index, column in enumerate(columns)
