@@ -136,7 +136,9 @@ def test_each_check_of_a_fabric_in_two_parts_gives_its_answer_on_ibsim(tmp_path,
                 lab.output([program("ibnetdiscover")], node.id, name)
         dumps = [tmp_path / f"{name}.out" for name, _ in captures]
         result = run("verify", path, *dumps, "--fabric", "compute")
-        assert f", {row.note.partition('Expect: ')[2]}" in result.stdout, result.output
+        # ibsim knows nothing faster than HDR, so `verify` finds each faster link too slow.
+        good = int(re.search(r"Expect: (\d+)", row.note)[1]) - sum(k.speed.gbps > 200 for k in cabled.links)
+        assert f", {good} of 13 links as planned." in result.stdout, result.output
 
 
 def test_an_issued_change_points_to_its_earlier_lock(tmp_path):
