@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from ibgen.analysis.pathways import route_text
 from ibgen.change.documents import change_files
-from ibgen.model.field import Mark
+from ibgen.model.field import Mark, ReportedFault
 from ibgen.model.labels import RailColor
 from ibgen.model.paper import Project, SheetSettings
 from ibgen.model.subnet import GuidRow, Guids
@@ -121,7 +121,9 @@ def test_the_record_shows_on_its_cables_and_on_the_floor(visit, tmp_path):
     marks[ids[9]] = Mark(
         state="failed", by=MARKUP, fitted="X-20", serial="S1", date="2026-03-09", loss_db=2.5
     )
-    marks[ids[0]] = Mark(state="tested", replaced=("S0",), faults=("X-1 is too short.",))
+    marks[ids[0]] = Mark(
+        state="tested", replaced=("S0",), reported_faults=(ReportedFault("X-1 is too short.", "", ""),)
+    )
     page = visit(output(replace(plan, marks=marks), "report/index.html"))
     assert f"tested 8 ({800 // len(ids)}%)" in page.inner_text("#overview")
     said = f"failed by {MARKUP} · 2026-03-09 · fitted X-20 · serial S1 · 2.5 dB"
