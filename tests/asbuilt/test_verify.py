@@ -1,4 +1,5 @@
 import json
+import re
 
 import openpyxl
 import pytest
@@ -6,7 +7,9 @@ import pytest
 from ibgen.asbuilt.punchlist import verdict_page
 from ibgen.asbuilt.survey import survey_of
 from ibgen.asbuilt.verify import Scope, verify
+from ibgen.asbuilt.verify.learning import NoGuid, sheet_gaps
 from tests.asbuilt.fabrics import (
+    FACTORY_ADAPTER,
     FORMS,
     POD,
     Built,
@@ -284,7 +287,8 @@ def test_saved_guids_complete_the_opensm_files(built, tmp_path):
     inventory = {**case_data(POD), "guids": "guids.csv"}
     path, sheet = write_inventory(tmp_path, inventory), tmp_path / "guids.csv"
     sheet.write_text("device,port,guid,serial\ndgx001,mlx5_0,,S123\n")
-    assert run("verify", path, "-", "--save-guids", sheet, input=built.unmanaged().dump()).exit_code == 0
+    result = run("verify", path, "-", "--save-guids", sheet, input=built.unmanaged().dump())
+    assert (result.exit_code, "lacks" in result.stderr) == (0, False)
     assert (
         f"dgx001,mlx5_0,0x{built.chips['dgx001', 'OSFP4P2'][0].port_guid(1):016x},S123\n" in sheet.read_text()
     )
@@ -294,6 +298,30 @@ def test_saved_guids_complete_the_opensm_files(built, tmp_path):
     assert all(
         f"0x{built.chips[n][0].guid:016x}" in roots for n, s in plan.switches.items() if s.role == "spine"
     )
+
+
+def test_saving_guids_says_which_the_sheet_still_lacks_and_why(built, tmp_path):
+    path, sheet = write_inventory(tmp_path, case_data(POD)), tmp_path / "g.csv"
+    sheet.write_text("device,port,guid\nspare,NIC1,0xa1\nDGX001,mlx5_0,0xa2\n")
+    built.power_off("dgx001")
+    built.power_off("compute-spine-p01-04")
+    built.describe(adapters=lambda key, text: FACTORY_ADAPTER if key[0] == "dgx002" else text)
+    unstated = built.chip(host_link(built.plan, "dgx003", 0).a).port_guid(1)
+    dump = built.dump().replace(f"({unstated:x})", "")
+    remarks = run("verify", path, "-", "--save-guids", sheet, input=dump).stderr
+    assert re.findall(r"lacks the GUIDs of (.*)\.\n  (.*)", remarks) == [
+        ("1 of 12 switches (compute-spine-p01-04)", NoGuid.UNSEEN),
+        ("7 of 252 host ports (dgx001)", NoGuid.UNSEEN),
+        ("8 of 252 host ports (dgx002)", NoGuid.UNSURE),
+        ("1 of 252 host ports (dgx003)", NoGuid.UNSTATED),
+    ]
+
+
+def test_a_switch_needs_the_guid_of_every_plane(tmp_path):
+    built, name = Built(case_plan("xdr-128"), plane_ports=True), "compute-spine-p01-01"
+    learned = {key: guid for key, guid in built.verdict().learned.items() if key != (name, "", 4)}
+    (gap,) = sheet_gaps(tmp_path / "g.csv", built.plan, learned, {})
+    assert gap.endswith(f"({name}).\n  {NoGuid.PLANES}")
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from ibgen.asbuilt.findings import Finding, assumed_places_note, in_work_order
@@ -15,6 +15,7 @@ from ibgen.asbuilt.verify.expected import Expected, GuidTable
 from ibgen.asbuilt.verify.guids import Deployed, recorded_guids
 from ibgen.asbuilt.verify.hosts import check_host, moved_names
 from ibgen.asbuilt.verify.identity import Identity, identify_switches
+from ibgen.asbuilt.verify.learning import NoGuid, learned_guids
 from ibgen.asbuilt.verify.reports import cabled_ports, file_notes, owners, reported_host
 from ibgen.diagnostics import refusal
 from ibgen.model.grouping import grouped
@@ -59,6 +60,8 @@ class Verdict:
     by_fabric: Mapping[str, Progress]
     by_rack: Mapping[str, Progress]
     learned: GuidTable
+    #: Why a switch or host port that a dump shows gave no GUID.
+    unlearned: Mapping[PortName, NoGuid] = field(default_factory=dict)
     #: What was compared with the plan, in words. The notes name what was not.
     checked: tuple[str, ...] = ()
     #: The a ends of the links that `total` counts as good.
@@ -88,7 +91,8 @@ def verify(
     fabrics, notes = _fabrics_to_check(identity, scope)
     state = Comparison(identity, fabrics)
     findings = list(_link_findings(state))
-    learned = {**told, **records.learned_guids(identity, trust_position)}
+    from_dumps, unlearned = learned_guids(identity, trust_position)
+    learned = {**told, **from_dumps}
     deployed = Deployed(plan)
     findings += [*records.replaced(expected, recorded, learned, deployed), *records.renamed(identity)]
     if not trust_position:
@@ -132,6 +136,7 @@ def verify(
         by_fabric=by_fabric,
         by_rack=by_rack,
         learned=learned,
+        unlearned=unlearned,
         checked=checked,
         good=frozenset(link.a.name for link in links) & state.good,
     )

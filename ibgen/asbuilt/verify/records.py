@@ -1,6 +1,5 @@
 """Names and GUIDs as seen, against those on record."""
 
-from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from ibgen.asbuilt.findings import Finding
@@ -17,36 +16,6 @@ from ibgen.outputs.rails import compute_ports
 
 #: From this many hosts without a name, the cause is their image and not the hosts.
 _ONE_IMAGE = 5
-
-
-def learned_guids(identity: Identity, trust_position: bool) -> dict[tuple[str, str, int], int]:
-    """The GUIDs of the devices whose identity is sure."""
-    plan = identity.expected.plan
-    others = {name_key(name) for name in plan.switches}
-    has_planes = any(switch.model.planes > 1 for switch in plan.switches.values())
-    learned = {}
-    for unit, name in identity.switches.items():
-        if trust_position or _answers_to(unit, name) or name_key(unit.name) not in others:
-            planar = plan.switches[name].model.planes > 1
-            for plane, guid in unit.planes.items():
-                if planar or plane <= 1:
-                    learned[name, "", (plane or _lone_plane(unit)) if planar else 0] = guid
-    for end, (host, label) in identity.ports.items():
-        guids = end.unit.port_guids.get(end.port, [0])
-        is_sure = end not in identity.presumed and end not in identity.shifted
-        if (trust_position or is_sure) and (host, label) in identity.expected.link_at:
-            # The planes of an adapter's port mostly share one GUID.
-            if has_planes and len(set(guids)) > 1:
-                learned.update({(host, label, plane): guid for plane, guid in enumerate(guids, 1)})
-            else:
-                learned[host, label, 0] = guids[0]
-    # A GUID that two ports report identifies neither.
-    uses = Counter(learned.values())
-    return {key: guid for key, guid in learned.items() if guid and uses[guid] == 1}
-
-
-def _lone_plane(unit: Unit) -> int:
-    return int(unit.part[1]) if unit.part in ("U2", "U3", "U4") else 1
 
 
 def replaced(
@@ -111,7 +80,7 @@ def renamed(identity: Identity) -> Iterator[Finding]:
     """Identified devices that go by another name than the plan's."""
     expected, plan = identity.expected, identity.expected.plan
     for unit, name in identity.switches.items():
-        if not _answers_to(unit, name) and name_key(unit.name) != name_key(plan.switches[name].chassis):
+        if not answers_to(unit, name) and name_key(unit.name) != name_key(plan.switches[name].chassis):
             cause = f"The switch cabled as {expected.place(name)} calls itself {unit.name}."
             fix = (
                 "Load its configuration from switches/ or correct the inventory; "
@@ -119,7 +88,7 @@ def renamed(identity: Identity) -> Iterator[Finding]:
             )
             yield expected.finding("renamed", cause, fix, [expected.place(name)])
     strangers = grouped(
-        (host, unit.name) for unit, host in identity.hosts.items() if not _answers_to(unit, host)
+        (host, unit.name) for unit, host in identity.hosts.items() if not answers_to(unit, host)
     )
     for host, names in strangers.items():
         cause = f"{expected.place(host)} calls itself {listed(dict.fromkeys(names))}."
@@ -174,7 +143,7 @@ def nccl_note(identity: Identity, names: Mapping[PortName, str]) -> list[str]:
     ]
 
 
-def _answers_to(unit: Unit, name: str) -> bool:
+def answers_to(unit: Unit, name: str) -> bool:
     """Devices of one name are adopted with their chip or GUID after it."""
     seen, planned = name_key(unit.name), name_key(name)
     if not seen or seen == planned or (not unit.is_switch and short_name(seen) == short_name(planned)):

@@ -79,6 +79,7 @@ def command(
     from ibgen.asbuilt.health.modules import refuse_to_replace, serials_csv
     from ibgen.asbuilt.marking import record_verdict
     from ibgen.asbuilt.verify.guids import guid_rows
+    from ibgen.asbuilt.verify.learning import sheet_gaps
     from ibgen.inventory.field_file import field_path
     from ibgen.inventory.guid_saving import save_sheet
     from ibgen.planner import make_plan
@@ -119,6 +120,7 @@ def command(
             remarks += save_sheet(save_guids, guid_rows(plan, verdict.learned), plan)
             advice = "" if plan.guids else " Name it as `guids` in the inventory, and build."
             remarks.append(f"Merged {counted(len(verdict.learned), 'GUID')} into {save_guids}.{advice}")
+            remarks += sheet_gaps(save_guids, plan, verdict.learned, verdict.unlearned)
         if record:
             remarks += record_verdict(verdict, health, loaded, dumps)
     for path, content in files.items():
