@@ -196,6 +196,14 @@ def test_a_guessed_height_stays_marked_once_the_floor_is_written():
     assert "the height and power of some hosts" in plan.floor.assumed
 
 
+def test_the_line_of_guesses_can_be_deleted():
+    _, guessed = init("--nodes 4 --adapter cx7-osfp --switch qm9700")
+    lines = Path("cluster.yaml").read_text().splitlines(keepends=True)
+    plan = plan_of(Path(), "".join(line for line in lines if "assumed: [" not in line))
+    assert set(guessed.floor.assumed) - set(plan.floor.assumed) == {"the height and power of some hosts"}
+    assert plan.cables == guessed.cables
+
+
 def test_256_gpus_in_generic_servers_need_optics_in_every_design():
     advice, _ = init("--gpus 256 --model server --adapter cx7-osfp --switch qm9700")
     assert all(one["modules"] for one in advice["designs"])
