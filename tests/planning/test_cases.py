@@ -61,6 +61,8 @@ def test_refused_case(name, line, words):
 def test_example_is_sound(path):
     plan = ibgen.plan(ibgen.load(path))
     assert plan.name == path.stem
+    # OpenSM takes minutes on the large ones. tests/simulate/test_losses.py holds this warning to it.
+    assert "fragile-routing" not in {notice.code for notice in plan.warnings}
     check_pack(plan)
 
 

@@ -5,7 +5,6 @@ import random
 
 import pytest
 
-import ibgen
 from tests.opensm.fabrics import TENANTS, explicit, ring, tree
 from tests.simulate.test_simulate import DRAGONFLY, GROUPS, PARTITIONED, WIDE, simulated
 from tests.support import ROOT, output, plan_of, run, write_inventory
@@ -118,9 +117,3 @@ def test_the_only_switch_that_runs_the_subnet_manager_is_a_fault(tmp_path):
     assert faults == ["without a1: no subnet manager is left: it runs only on a1"]
     summary = output(plan_of(tmp_path, inventory), "summary.md").decode()
     assert "| leaf | `a1` | cuts off 1 node; leaves no subnet manager" in summary
-
-
-@pytest.mark.parametrize("path", sorted((ROOT / "inventories").glob("*.yaml")), ids=lambda path: path.stem)
-def test_no_example_has_a_switch_that_its_routing_depends_on(path):
-    """OpenSM takes minutes on the large ones, so this asks the model that the tests above hold to it."""
-    assert warnings(ibgen.plan(ibgen.load(path))) == []
