@@ -8,6 +8,7 @@ from pathlib import Path
 from ibgen.model.plan import Plan
 from ibgen.model.words import listed, printable
 from ibgen.netbox.cabling import Cabling
+from ibgen.netbox.fates import CableFates
 from ibgen.netbox.matching import find_site, match_devices, match_racks
 from ibgen.netbox.ports import match_ports
 from ibgen.netbox.racking import RackUpdate
@@ -60,14 +61,15 @@ def netbox_update(plan: Plan, exports: Sequence[Path]) -> Update:
     racks, devices = match_racks(plan, site), match_devices(plan, site)
     site.check_whole(list(devices.values()), list(racks.values()))
     objects = Objects(plan, [name for name, device in devices.items() if not made_by_ibgen(device)])
-    cabling = Cabling(plan, objects, site, devices, match_ports(plan, objects.wiring, site, devices))
+    ports = match_ports(plan, objects.wiring, site, devices)
+    fates = CableFates(plan, objects, site, devices, ports)
     racking = RackUpdate(plan, objects, site, racks, devices)
     edits = Edits()
-    racking.edit(edits, cabling.deleted_devices)
+    racking.edit(edits, fates.deleted_devices)
     if racking.waiting:
         edits.notes.append(
             f"The ports and cables of {listed(racking.waiting, 4)} wait until NetBox has the devices."
             " Import the files, export again, and run this once more."
         )
-    cabling.edit(edits, racking.names, set(racking.waiting))
+    Cabling(objects, site, devices, ports, fates).edit(edits, racking.names, set(racking.waiting))
     return Update(plan, site.name, list(edits.steps()), [printable(note) for note in edits.notes])
