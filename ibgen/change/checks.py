@@ -23,7 +23,7 @@ def check_actions(change: Change, steps: Sequence[Step]) -> Iterator[Action]:
     for step in steps:
         for fabric, state in progress.items():
             down, up = step.links_of(fabric)
-            state.apply(down, up, change.new)
+            state.apply(change.live_before(down), change.live_after(up), change.new)
             if not (down or up or (step.prepares and fabric in change.old.members)):
                 continue
             note = _instruction(change, fabric, *state.survey())
@@ -77,25 +77,20 @@ class _Progress:
         self._change = change
         sides = (change.old, change.new)
         self._hosts = {n for side in sides for n in side.members.get(fabric, ()) if side.level(n) == HOST}
-        dead = change.new.issued.out_of_service
-        self._dead = {(a, change.new.links[a].b) for a in dead}
-        links = (link for a, link in change.new.links.items() if a not in dead)
-        self._planned = {_as_seen(change.new, link) for link in links}
+        self._planned = {_as_seen(change.new, link) for link in change.live_after(change.new.links.values())}
         self._between: Counter[tuple[str, str]] = Counter()
         #: The a ends of the links that are as planned, by the switch at the b end.
         self._good: dict[str, set[PortName]] = defaultdict(set)
         self._host_ports: dict[str, set[PortName]] = defaultdict(set)
         self._best_ports: dict[str, PortName] = {}
         issued = (*change.untouched, *(item.old for item in change.links if item.old))
-        self.apply([], [link for link in issued if link.fabric == fabric], change.old)
+        self.apply([], change.live_before(link for link in issued if link.fabric == fabric), change.old)
 
     def apply(self, down: Sequence[IssuedLink], up: Sequence[IssuedLink], side: Snapshot) -> None:
         """`side` has the switches that the links come up on."""
         changed = set()
         for sign, links in ((-1, down), (1, up)):
             for link in links:
-                if (link.a, link.b) in self._dead:
-                    continue
                 switch = link.b.device
                 if link.a.device in self._hosts:
                     self._host_ports[switch] ^= {link.a}

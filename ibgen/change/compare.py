@@ -1,6 +1,6 @@
 """What differs between an issued plan and the present one."""
 
-from collections.abc import Callable, Hashable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -82,6 +82,20 @@ class Change:
         """Whether a link keeps its ports, and no device on it is handled."""
         devices = (self.devices.get(name) for name in item.link.devices)
         return item.kind == "reworked" and not any(device and device.interrupts for device in devices)
+
+    def live_before(self, old_links: Iterable[IssuedLink]) -> list[IssuedLink]:
+        """Those that carry traffic when the work starts."""
+        return [link for link in old_links if link.a not in self.dead_before]
+
+    def live_after(self, new_links: Iterable[IssuedLink]) -> list[IssuedLink]:
+        """Those that carry traffic once they are cabled."""
+        return [link for link in new_links if link.a not in self.new.issued.out_of_service]
+
+    @cached_property
+    def dead_before(self) -> frozenset[PortName]:
+        """The a ends of the old links that carry nothing. One that returns without work is repaired."""
+        handled = {item.old.a for item in self.links if item.old}
+        return self.new.issued.out_of_service | (self.old.issued.out_of_service & handled)
 
     @cached_property
     def recabled(self) -> frozenset[str]:

@@ -75,6 +75,8 @@ def _visits(change: Change, item: LinkChange) -> list[LinkChange]:
     handled = [d for name in link.devices if (d := change.devices.get(name)) and d.interrupts]
     if item.old != item.new or [d.name for d in handled] != [link.a.device, link.b.device]:
         return [item]
+    if link.a in change.dead_before and link.a not in change.new.issued.out_of_service:
+        return [item]  # It may not work until both are done.
     one_rack = change.new.devices[link.a.device].rack == change.new.devices[link.b.device].rack
     for device in handled:
         old, new = device.old, device.new

@@ -43,6 +43,7 @@ def stages(work: Work, fabric: str) -> Iterator[Stage]:
     links = {a: link for a, link in change.old.links.items() if link.fabric == fabric}
     final = [link for link in change.new.links.values() if link.fabric == fabric]
     loaded = _plan(change, fabric, before, links.values(), sheet)
+    links = {link.a: link for link in change.live_before(links.values())}
     whole = _plan(change, fabric, after, final, {})
     working = frozenset(name for name in before.keys() & after.keys() if isinstance(after[name], Host))
     had_manager = any(device.role == "manager" for device in before.values())
@@ -69,7 +70,7 @@ def stages(work: Work, fabric: str) -> Iterator[Stage]:
     for step in work.steps:
         down, up = step.links_of(fabric)
         if down:
-            for link in down:
+            for link in change.live_before(down):
                 del links[link.a]
             yield stage(step, "with its old links down", step.bandwidth.percent)
         for name in (item.name for item in step.devices):

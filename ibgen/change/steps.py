@@ -1,7 +1,7 @@
 """Put a change's jobs into steps that keep the working hosts connected."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from ibgen.change.compare import Change, DeviceChange, LinkChange
@@ -68,7 +68,8 @@ class _Scheduler:
     def __init__(self, change: Change, steps: list[Step]) -> None:
         self._change = change
         self._traffic = Traffic(change)
-        self._ways_out = Counter(m for link in change.old.links.values() for m in self._traffic.senders(link))
+        live = change.live_before(change.old.links.values())
+        self._ways_out = Counter(member for link in live for member in self._traffic.senders(link))
         jobs = make_jobs(change)
         self._order = {job: index for index, job in enumerate(jobs)}
         self._rank = {job: self._rank_of(job) for job in jobs if job.down or self._reworks_switch(job)}
@@ -172,7 +173,7 @@ class _Scheduler:
 
     def _losses(self, job: Job) -> dict[Member, list[IssuedLink]]:
         losses = defaultdict(list)
-        for link in job.down:
+        for link in self._change.live_before(job.down):
             for member in self._traffic.senders(link):
                 losses[member].append(link)
         return losses
@@ -191,7 +192,7 @@ class _Scheduler:
         return {self._traffic.level(device) for device in self._isolated_by(job)} == {0}
 
     def _is_safe(self, batch: list[Job]) -> bool:
-        down, up = _links_of([*batch, *self._followers(batch, self._helps)])
+        down, up = self._live_links([*batch, *self._followers(batch, self._helps)])
         harms = self._walk(down, up)[0]
         self._traffic.apply(up, down)
         already = self._harm.unplugged | self._harm.stranded
@@ -233,7 +234,7 @@ class _Scheduler:
                     self._ready[other] = None
         for job in jobs:
             del self._ready[job]
-        harms, bandwidth = self._walk(*_links_of(jobs))
+        harms, bandwidth = self._walk(*self._live_links(jobs))
         self._harm = harms[1]
         ports = [harm.unplugged | harm.stranded for harm in harms]
         offline = {host for mask in ports for host in self._traffic.hosts(mask, wholly=True)}
@@ -250,7 +251,7 @@ class _Scheduler:
             )
         )
 
-
-def _links_of(jobs: Iterable[Job]) -> tuple[list[IssuedLink], list[IssuedLink]]:
-    items = [item for job in jobs for item in job.links]
-    return [item.old for item in items if item.old], [item.new for item in items if item.new]
+    def _live_links(self, jobs: Sequence[Job]) -> tuple[list[IssuedLink], list[IssuedLink]]:
+        """Those that go down, and those that come up."""
+        down = self._change.live_before(link for job in jobs for link in job.down)
+        return down, self._change.live_after(link for job in jobs for link in job.up)

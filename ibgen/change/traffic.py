@@ -43,8 +43,6 @@ class Traffic:
     def __init__(self, change: Change) -> None:
         self._change = change
         self._levels = {name: side.level(name) for side in (change.old, change.new) for name in side.devices}
-        #: The ends of the links that stay or become out of service. They carry nothing at any step.
-        self._dead = {(a, change.new.links[a].b) for a in change.new.issued.out_of_service}
         self._bits: dict[tuple[PortName, PortName], int] = {}
         self._ports: dict[Member, int] = defaultdict(int)
         self._journeys: dict[tuple[str, str], int] = defaultdict(int)
@@ -55,10 +53,10 @@ class Traffic:
         self._cables: Counter[tuple[str, str]] = Counter()
         self._attached: dict[str, int] = defaultdict(int)
         self._gbps: Counter[Member] = Counter()
-        self.apply((), change.new.links.values())
+        self.apply((), change.live_after(change.new.links.values()))
         self._below_after, after, gbps_after = self._below(), self._reach(), self._gbps
         self._cables, self._attached, self._gbps = Counter(), defaultdict(int), Counter()
-        self.apply((), change.old.links.values())
+        self.apply((), change.live_before(change.old.links.values()))
         self._below_before, before = self._below(), self._reach()
         self._owed = {(old, new): before[old] & after[new] for old, new in self._journeys}
         self._usual = {
@@ -98,10 +96,9 @@ class Traffic:
         return self._levels[low] != self._levels[high] and not below[low]
 
     def apply(self, down: Iterable[IssuedLink], up: Iterable[IssuedLink]) -> None:
+        """None of these links may be out of service."""
         for sign, links in ((-1, down), (1, up)):
             for link in links:
-                if (link.a, link.b) in self._dead:
-                    continue
                 low, high = self.ends(link)
                 for member in self.senders(link):
                     self._gbps[member] += sign * (self._change.new.gbps(link) or 1)
@@ -167,21 +164,28 @@ class Traffic:
 
     def _working_ports(self) -> Iterator[tuple[IssuedLink, IssuedLink]]:
         """The link before and after, of each port of a working host."""
-        pairs = [(link, link) for link in self._change.untouched]
+        change = self._change
+        dead_before, dead_after = change.dead_before, change.new.issued.out_of_service
+        pairs = [(link, link) for link in change.untouched]
         loose: dict[Member, tuple[list[IssuedLink], list[IssuedLink]]] = defaultdict(lambda: ([], []))
-        for item in self._change.links:
+        for item in change.links:
             if item.old and item.new:
                 pairs.append((item.old, item.new))
-            elif self._is_host_link(item.link):
+            elif self._is_host_link(item.link) and item.link.a not in (
+                dead_after if item.new else dead_before
+            ):
                 lost, gained = loose[item.link.fabric, self.ends(item.link)[0]]
                 (lost if item.old else gained).append(item.link)
         # A host may give up one of its ports for another.
         pairs += [pair for lost, gained in loose.values() for pair in zip(lost, gained, strict=False)]
-        return (pair for pair in pairs if all(map(self._is_host_link, pair)))
+        for old, new in pairs:
+            is_live = old.a not in dead_before and new.a not in dead_after
+            if is_live and self._is_host_link(old) and self._is_host_link(new):
+                yield old, new
 
     def _is_host_link(self, link: IssuedLink) -> bool:
         low, high = self.ends(link)
-        return self._levels[low] == HOST < self._levels[high] and (link.a, link.b) not in self._dead
+        return self._levels[low] == HOST < self._levels[high]
 
     def _upward(self) -> list[tuple[str, str]]:
         pairs = (pair for pair, count in self._cables.items() if count)

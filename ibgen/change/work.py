@@ -56,10 +56,12 @@ class Work:
     def unmanaged(self) -> Mapping[int, list[str]]:
         """By step, the fabrics in which it leaves no manager connected."""
         found = defaultdict(list)
-        old, new = self.change.old, self.change.new
-        managers = {n for side in (old, new) for n, d in side.devices.items() if d.role == "manager"}
-        for name in self.change.plan.fabrics:
-            ports = {a for a, link in old.links.items() if a.device in managers and link.fabric == name}
+        change = self.change
+        devices = (*change.old.devices.items(), *change.new.devices.items())
+        managers = {name for name, device in devices if device.role == "manager"}
+        live = change.live_before(link for a, link in change.old.links.items() if a.device in managers)
+        for name in change.plan.fabrics:
+            ports = {link.a for link in live if link.fabric == name}
             if not ports:
                 continue
             for step in self.steps:
@@ -67,7 +69,7 @@ class Work:
                 ports.difference_update(link.a for link in down)
                 if all(p.device in step.offline or p in step.stranded for p in ports):
                     found[step.number].append(name)
-                ports.update(link.a for link in up if link.a.device in managers)
+                ports.update(link.a for link in change.live_after(up) if link.a.device in managers)
         return dict(found)
 
     def stays_up(self, step: Step, fabric: str) -> bool:

@@ -21,21 +21,27 @@ def _judge_links(review):
     live = {(link.a, link.b): link.fabric for link in old.links.values()}
     final = {(link.a, link.b): link.fabric for link in new.links.values()}
     hosts = {name for side in (old, new) for name, d in side.devices.items() if d.role in ("node", "manager")}
-    before, after = _islands(live, hosts), _islands(final, hosts)
+    dead = {(a, side.links[a].b) for side in (old, new) for a in side.out_of_service}
+    dead_after = {(a, new.links[a].b) for a in new.out_of_service}
+    dead -= {(link.a, link.b) for link in review.change.untouched} - dead_after
+    before, after = _islands(live, dead, hosts), _islands(final, dead_after, hosts)
     for step in review.work.steps:
         for item in step.links:
             if item.old:
                 del live[item.old.a, item.old.b]
-        _judge_connected(before, after, _islands(live, hosts), step)
-        live.update(((item.new.a, item.new.b), item.new.fabric) for item in step.links if item.new)
+        _judge_connected(before, after, _islands(live, dead, hosts), step)
+        cabled = {(item.new.a, item.new.b): item.new.fabric for item in step.links if item.new}
+        live.update(cabled)
+        dead -= cabled.keys() - dead_after
         ports = [port for ends in live for port in ends]
         assert len(ports) == len(set(ports)), f"step {step.number} uses a port twice"
-        _judge_connected(before, after, _islands(live, hosts), step)
+        _judge_connected(before, after, _islands(live, dead, hosts), step)
     assert live.keys() == final.keys()
 
 
-def _islands(links, hosts):
+def _islands(cabled, dead, hosts):
     """The parts of the switch graph that each host is plugged into. Hosts do not forward."""
+    links = {ends: fabric for ends, fabric in cabled.items() if ends not in dead}
     graph = nx.Graph([(a[0], b[0]) for a, b in links if a[0] not in hosts])
     part = {switch: min(switches) for switches in nx.connected_components(graph) for switch in switches}
     islands = {}

@@ -7,6 +7,7 @@ import pytest
 
 import ibgen
 from ibgen.analysis.figures import figures
+from ibgen.change.stages import stages
 from ibgen.change.swap import review_swap
 from ibgen.change.work_order import work_order_markdown
 from ibgen.diagnostics import InputError
@@ -159,3 +160,18 @@ def test_verify_does_not_miss_a_link_that_is_out_of_service(tmp_path):
     result = run("verify", path, tmp_path / "now.txt")
     assert (result.exit_code, "2 of 2 links as planned" in result.stdout) == (0, True), result.stdout
     assert f"Out of service, and not checked: 1 link, at {LEAF}:2." in result.stdout
+
+
+def test_a_link_that_is_out_of_service_is_no_way_out_until_its_switch_is_replaced():
+    first, second = "compute-spine-p01-01", "compute-spine-p01-02"
+    sound = servers(4, leaf={"model": "qm8700", "down": 2, "up": 2}, spine={"count": 2})
+    full = edited(sound, devices={second: {"reserved": "3-40"}})
+    broken = review_of(with_dead(full, second, 1), issue(review_of(full)))
+    assert out_of_service(broken) == [LEAF]
+    review = review_of(edited(sound, fabrics__compute__spine__model="qm8790"), issue(broken))
+    assert [item.name for step in review.work.steps for item in step.devices] == [second, first]
+    judge(review)
+    assert not review.work.offline
+    checks = [row.note.partition("Expect: ")[2] for row in review.work.actions if row.verb == "check"]
+    assert checks == [f"{good} of 8 links as planned." for good in (7, 8, 8)]
+    assert [len(stage.cabled.links) for stage in stages(review.work, "compute")] == [7, 6, 8, 6, 8]
