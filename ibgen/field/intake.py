@@ -14,7 +14,7 @@ from ibgen.field.moves import LegEnds, Moves, issued_ends, planned_ends
 from ibgen.field.sheets import DRAFT, SheetLayout, read_sheet
 from ibgen.inventory.field_cells import cell_refusal, cell_text, is_day_first, read_cells
 from ibgen.inventory.spec import Inventory
-from ibgen.model.field import UNMARKED, FieldRow
+from ibgen.model.field import STATES, UNMARKED, FieldRow
 from ibgen.model.grouping import grouped
 from ibgen.model.names import leg_name, typed_id
 from ibgen.model.plan import Plan
@@ -115,11 +115,13 @@ class Intake:
         if line.cell(layout.cable).lower() == "total":
             return None
         report = FieldRow(cable="", where=line.where, **read_cells(line, layout.reported, day_first))
-        if ticked and not report.state:
-            report = replace(report, state=ticked)
         # cables.csv says `planned` of every cable that nobody has touched.
-        if report.state == "planned" and not report.date:
-            report = replace(report, state="")
+        if not report.state or (report.state == "planned" and not report.date):
+            report = replace(report, state=ticked or "")
+        elif ticked and STATES.index(report.state) < STATES.index(ticked):
+            message = f"this row is ticked as {ticked}, but is recorded with its state, {report.state}"
+            hint = f"If it is {ticked}, write that as its state."
+            self.remarks.add("ticked", Problem(line.where, message, hint))
         if layout.echoes and not (report.by or report.date):
             report = self._without_echo(report, line.cell(layout.cable))
         if replace(report, by="", date="") == FieldRow(cable=""):

@@ -82,3 +82,11 @@ def test_a_number_that_may_have_gone_to_another_cable_is_refused():
     assert "the ports or units of another" in job.refused(
         f"Number,State,To port\n{number},tested,{other_port}\n"
     )
+
+
+def test_a_tick_that_is_further_than_the_state_is_not_lost_in_silence(job):
+    m1, m2, m3 = (job.cable(name) for name in ("m1", "m2", "m3"))
+    sheet = f"cable,state,plug,test\n{m1},planned,x,\n{m2},pulled,x,x\n{m3},failed,x,x\n"
+    (warning,) = job.record(sheet)["warnings"]
+    assert warning == "sheet1.csv:3: this row is ticked as tested, but is recorded with its state, pulled"
+    assert [job.mark(name).state for name in (m1, m2, m3)] == ["plugged", "pulled", "failed"]
