@@ -10,11 +10,14 @@ from ibgen.change.issuing import has_work_order, work_order_hint
 from ibgen.change.review import Review
 from ibgen.change.revising import cabled_lock, revise
 from ibgen.diagnostics import quoted, refusal
+from ibgen.field.changes import CHANGE_CODE
+from ibgen.field.marks import read_marks
 from ibgen.inventory.lock import lock_path, parse_lock, read_lock
 from ibgen.inventory.lock.renames import Renamed, follow_renames
 from ibgen.inventory.spec import Inventory
 from ibgen.model.issued import Issued
 from ibgen.model.notices import Where
+from ibgen.model.plan import Plan
 from ibgen.model.words import listed
 from ibgen.planner import make_plan
 from ibgen.reading.text import decode
@@ -44,11 +47,20 @@ def review_inventory(inventory: Inventory, against: str | None = None, built: bo
     other = Renamed(Issued(), {}, {})
     if baseline.issued:
         other = follow_renames(inventory, baseline.issued, own=False)
-    change = compare(plan, *other)
+    change = compare(_warned_against(plan, inventory, other.issued), *other)
     is_revision = not built or not has_work_order(inventory.path, inventory.lock.stamp)
     if change.forgotten and is_revision and (cabled := cabled_lock(inventory)):
         change = replace(change, from_cabled=compare(plan, *follow_renames(inventory, cabled, own=False)))
     return Review(change, name, built)
+
+
+def _warned_against(plan: Plan, inventory: Inventory, start: Issued) -> Plan:
+    """The plan, with its warnings about a change made for the one from `start`, and not its own lock."""
+    warnings = [notice for notice in plan.warnings if notice.code != CHANGE_CODE]
+    waived, reason = CHANGE_CODE in inventory.waived, inventory.waived.get(CHANGE_CODE, "")
+    _, _, notices = read_marks(replace(plan, lock=start), inventory)
+    warnings += [replace(n, waived=waived, reason=reason) for n in notices if n.code == CHANGE_CODE]
+    return replace(plan, warnings=tuple(warnings))
 
 
 def _own_change(inventory: Inventory, built: bool) -> Change:

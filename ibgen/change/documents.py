@@ -7,6 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from ibgen.change.compare import Change
+from ibgen.change.notes import field_warnings, warning_text
 from ibgen.change.review import Review, review_data
 from ibgen.change.sides import Snapshot
 from ibgen.change.tables import device_detail, link_detail, review_tables, setting_rows
@@ -28,8 +29,10 @@ from ibgen.rendering.templates import render_template
 _ROWS_SHOWN = 20
 
 
-def review_text(review: Review, markdown: bool = False, everything: bool = False) -> str:
+def review_text(review: Review, markdown: bool = False, everything: bool = False, kept: bool = False) -> str:
+    """A review that is `kept` in git has no warnings. Nor has plain text, as the command prints them."""
     change, limit = review.change, None if everything else _ROWS_SHOWN
+    warnings = [notice for notice in field_warnings(change) if not (notice.waived or kept)]
     return render_template(
         "change/review.md.j2" if markdown else "change/review.txt.j2",
         change.plan.templates,
@@ -38,6 +41,8 @@ def review_text(review: Review, markdown: bool = False, everything: bool = False
         against=review.against,
         changed=bool(change),
         stamp=change.plan.stamp,
+        warnings=[(notice.code, warning_text(notice)) for notice in warnings[:limit]],
+        warning_count=len(warnings),
         notes=review.notes,
         renames=list(review.likely_renames.items())[:limit],
         rename_count=len(review.likely_renames),
@@ -56,9 +61,13 @@ def _rack_yaml(name: str) -> str:
 
 def kept_files(review: Review) -> list[File]:
     """The text files of a change, which are worth keeping in git."""
+    return _text_files(review, kept=True)
+
+
+def _text_files(review: Review, kept: bool) -> list[File]:
     plan = review.change.plan
     files = [
-        File("review.md", lambda: review_text(review, markdown=True)),
+        File("review.md", lambda: review_text(review, markdown=True, kept=kept)),
         File("order/order.csv", lambda: order_csv(plan, review.work.supplies.to_order)),
     ]
     if review.built:
@@ -74,7 +83,7 @@ def change_files(review: Review) -> list[File]:
     title = f"{plan.name}: {review.headline}"
     to_order = review.work.supplies.to_order
     files = [
-        *kept_files(review),
+        *_text_files(review, kept=False),
         File("review.json", lambda: json_text(review_data(review))),
         File("review.html", lambda: marked_page(plan, title, _marks(review), to_order)),
         File("order/order.xlsx", lambda: order_workbook(plan, to_order, "Order for this change")),

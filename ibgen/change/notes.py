@@ -8,6 +8,7 @@ from ibgen.change.compare import Change, LinkChange
 from ibgen.change.work import Work
 from ibgen.field.changes import CHANGE_CODE
 from ibgen.model.graph import LEAF
+from ibgen.model.notices import Notice
 from ibgen.model.words import capitalized, counted, listed
 
 
@@ -45,8 +46,7 @@ def review_notes(work: Work, cables: CableFates) -> Iterator[str]:
             f"The run of {counted(outgrown, 'link')} is now longer than the issued cable, though neither end"
             " moves. If the cables are in place and reach, undo the edit of `site` or measure `site.runs`."
         )
-    tiers = {change.new.level(item.name) for item in change.devices.values() if item.interrupts}
-    if LEAF in tiers and max(tiers) > LEAF and any(step.stranded for step in work.steps):
+    if _changes_two_tiers(change) and any(step.stranded for step in work.steps):
         yield (
             "Leaves and the switches above them both change, so the fabric is in two parts for some steps."
             " To keep it whole, issue the change of each tier by itself, with cables that suit in between."
@@ -67,10 +67,26 @@ def review_notes(work: Work, cables: CableFates) -> Iterator[str]:
         )
 
 
-def field_notes(change: Change) -> list[str]:
+def _changes_two_tiers(change: Change) -> bool:
+    """Whether leaves and switches above them are handled. One whose rack may only have a new name is not."""
+    old_racks = likely_rack_renames(change)
+    levels = set()
+    for item in change.devices.values():
+        if item.interrupts and item.old and item.new:
+            rack = old_racks.get(item.new.rack)
+            stays = (item.old.rack, item.old.u, item.old.face) == (rack, item.new.u, item.new.face)
+            if not stays or "replaced" in item.kinds or "port-mode" in item.kinds:
+                levels.add(change.new.level(item.name))
+    return LEAF in levels and max(levels) > LEAF
+
+
+def field_warnings(change: Change) -> list[Notice]:
     """What the field record has against the work. The record grows, so these belong in no kept file."""
-    found = (notice for notice in change.plan.warnings if notice.code == CHANGE_CODE)
-    return [f"{capitalized(notice.message)}. {notice.hint}" for notice in found]
+    return [notice for notice in change.plan.warnings if notice.code == CHANGE_CODE]
+
+
+def warning_text(notice: Notice) -> str:
+    return f"{capitalized(notice.message)}. {notice.hint}"
 
 
 def likely_renames(change: Change) -> dict[str, str]:

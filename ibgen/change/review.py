@@ -16,7 +16,14 @@ from ibgen.change.effects import (
     power_figures,
     setting_changes,
 )
-from ibgen.change.notes import CableFates, cable_fates, likely_rack_renames, likely_renames, review_notes
+from ibgen.change.notes import (
+    CableFates,
+    cable_fates,
+    field_warnings,
+    likely_rack_renames,
+    likely_renames,
+    review_notes,
+)
 from ibgen.change.promise import Promises, promises
 from ibgen.change.work import Work, by_role, plan_work, step_title
 from ibgen.model.issued import IssuedDevice, IssuedLink
@@ -242,6 +249,10 @@ def review_data(review: Review) -> dict[str, Any]:
         "concerns": review.concerns,
         "against": review.against or None,
         "notes": review.notes,
+        "warnings": [
+            {key: getattr(notice, key) for key in ("code", "message", "hint", "waived", "reason")}
+            for notice in field_warnings(change)
+        ],
         "cables": asdict(review.cables),
         "likely_renames": review.likely_renames,
         "likely_rack_renames": review.likely_rack_renames,

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import compress
 
-from ibgen.change.notes import field_notes
+from ibgen.change.notes import field_warnings, warning_text
 from ibgen.change.review import Review
 from ibgen.change.rows import Action, WorkPlace, place_of
 from ibgen.change.steps import Step
@@ -163,7 +163,6 @@ def _wrapping(column: Column) -> Column:
 
 
 def _steps_sheet(review: Review) -> Sheet:
-    work = review.work
     columns = [
         Column("Step", style=NUMBER),
         Column("Work", 40, WRAPPED._replace(bold=True)),
@@ -171,16 +170,19 @@ def _steps_sheet(review: Review) -> Sheet:
         *SIGNATURES,
     ]
     entries: list[tuple[int | str, str, list[str]]] = [
-        (step.number, step_title(step), list(_step_notes(review, step))) for step in work.steps
+        ("", "Before you start", [warning_text(notice)]) for notice in field_warnings(review.change)
     ]
-    entries[:0] = [("", "Before you start", [note]) for note in field_notes(review.change)]
+    entries += [
+        (step.number, step_title(step), list(_step_notes(review, step))) for step in review.work.steps
+    ]
+    if closing := list(_closing_notes(review)):
+        entries.append(("", "Afterward", closing))
     rows = [
         StyledRow(
             [number, title, "\n".join(notes).replace("`", ""), *[""] * len(SIGNATURES)],
             height_pt=_height_pt(title, notes),
         )
-        for number, title, notes in (*entries, ("", "Afterward", list(_closing_notes(review))))
-        if notes or number
+        for number, title, notes in entries
     ]
     sheet = marked_sheet(review.change.plan, "Steps", columns, rows, title=review.headline, notes=[_RULES])
     return replace(sheet, filters=False)

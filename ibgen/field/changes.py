@@ -41,7 +41,7 @@ class _DraftedChange:
         self._plan, self._lock, self._fitter, self._fitted = plan, lock, fitter, fitted
 
     def replugs(self, name: str) -> bool:
-        """Whether an end of an issued cable moves, or gets another device or module."""
+        """Whether an end of an issued cable moves or is turned, or gets another device or module."""
         plan, lock = self._plan, self._lock
         if name not in lock.cables:
             return False
@@ -51,10 +51,14 @@ class _DraftedChange:
             issued = lock.links.get(PortName(link.a.device, link.a.label))
             if issued and (issued.a_module, issued.b_module) != (link.a.module, link.b.module):
                 return True
-        devices = {end.device for leg in plan.cables[name].legs for end in (leg.a, leg.b)}
-        return any(
-            d not in lock.devices or lock.devices[d].model != plan.devices[d].model.name for d in devices
-        )
+        return any(self._is_remounted(end.device) for leg in plan.cables[name].legs for end in (leg.a, leg.b))
+
+    def _is_remounted(self, name: str) -> bool:
+        issued, device = self._lock.devices.get(name), self._plan.devices[name]
+        if issued is None or (issued.model, issued.part) != (device.model.name, device.part):
+            return True
+        # A lock of format 1 has no faces.
+        return issued.face not in (None, device.face)
 
     def about_replugged(self, name: str, standing: Standing) -> Iterator[Notice]:
         mark, cable, title = standing.mark, self._plan.cables[name], cable_title(self._plan, name)

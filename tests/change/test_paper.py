@@ -54,6 +54,14 @@ def test_the_review_prints_the_lines_to_add():
     assert not changed(hall("A"), edited(hall("H-A"), site__racks=block["site"]["racks"])).change.links
 
 
+def test_racks_that_may_only_have_new_names_get_no_advice_to_change_tier_by_tier():
+    lock = issue(review_of(hall("A")))
+    review = review_of(hall("H-A"), lock)
+    assert review.likely_rack_renames and "two parts" not in review_text(review)
+    replaced = edited(hall("H-A"), fabrics__compute__leaf__model="qm8790")
+    assert "two parts" in review_text(review_of(replaced, lock))
+
+
 @pytest.mark.parametrize(
     ("names", "formers", "problem"),
     [

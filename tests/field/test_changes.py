@@ -1,8 +1,12 @@
 """A change that handles a cable which has failed, or is not the planned part."""
 
+import json
 from pathlib import Path
 
+import pytest
+
 import ibgen
+from tests.change.support import edited
 from tests.field.crew import HALL, Job
 from tests.sheets.reading import book, lines
 from tests.support import csv_rows, run
@@ -46,6 +50,35 @@ def test_a_failure_stays_in_sight_after_a_move_until_the_next_report():
     assert (job.mark(m1).faults, job.mark(m1).note) == ((), "")
     job.issue(devices=LIFTED)
     assert job.mark(m1).faults == ()
+
+
+@pytest.mark.parametrize(("devices", "verb"), [(LIFTED, "reuses"), (FAR, "takes out")])
+def test_the_reviewer_reads_of_a_failed_cable_before_and_after_the_change_is_issued(job, devices, verb):
+    m1 = job.cable("m1")
+    job.record(f"cable,state\n{m1},failed\n")
+    said = f"change {verb} cable {m1}, which is reported failed"
+
+    def warnings(*options):
+        found = json.loads(run("diff", job.path, "--json", *options).stdout)["warnings"]
+        is_shown = f"(`field-change`): The {said}." in run("diff", job.path, "--markdown", *options).stdout
+        return [(item["code"], item["message"], item["waived"]) for item in found], is_shown
+
+    job.edit(devices=devices)
+    assert warnings() == ([("field-change", f"the {said}", False)], True)
+    folder = Path("hall.changes", job.issue(devices=devices))
+    assert said not in (folder / "review.md").read_text()
+    assert warnings() == ([], False)
+    against = ("--against", folder / "earlier-lock.txt")
+    assert warnings(*against) == ([("field-change", f"the {said}", False)], True)
+    job.edit(devices=devices, waive=["field-change"])
+    assert warnings(*against) == ([("field-change", f"the {said}", True)], False)
+
+
+def test_a_failed_cable_on_a_switch_that_is_exchanged_for_another_airflow_is_named(job):
+    cable = job.cable("spine1")
+    job.record(f"cable,state\n{cable},failed\n")
+    job.edit(fabrics=edited(HALL["fabrics"], ib__spine__airflow="c2p"))
+    assert about_the_change(job) == [f"the change reuses cable {cable}, which is reported failed"]
 
 
 def test_a_failure_that_was_cleared_does_not_come_back_with_a_move(job):
