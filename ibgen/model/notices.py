@@ -22,6 +22,7 @@ WARNING_CODES: Mapping[str, str] = {
     "near-name": "A row of `site.positions` nearly names a device that has no row.",
     "near-reach": "An optical link uses nearly all of its reach or loss budget.",
     "no-guid-sheet": "The file that `guids` names does not exist yet.",
+    "no-manager": "A fabric has neither a host nor a managed switch to run its subnet manager.",
     "out-of-service": "A link is on a dead port or panel position, and has no spare to move to.",
     "oversubscribed": "The leaves are oversubscribed although `oversubscription` does not say so.",
     "rack-height": "A rack holds more than its height.",
