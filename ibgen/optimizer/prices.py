@@ -2,7 +2,7 @@
 
 from ibgen.model.plan import Plan
 from ibgen.model.wiring import Part
-from ibgen.outputs.order.lines import order_lines
+from ibgen.outputs.order.lines import order_lines, unit_price
 
 
 class Prices:
@@ -10,7 +10,7 @@ class Prices:
 
     def __init__(self, plan: Plan) -> None:
         catalog = plan.catalog
-        self._order = plan.order
+        self._given = {part: unit_price(plan, part) for part in plan.order.parts}
         self._guesses: dict[str, float] = {}
         for family in catalog.cable_families:
             priced = [(s.length_m, price) for s in family.lengths if (price := self._own(s.part)) is not None]
@@ -33,10 +33,7 @@ class Prices:
         return self._guesses.get(part, 0) if own is None else own
 
     def _own(self, part: str) -> float | None:
-        terms = self._order.terms(part)
-        if terms.price is None and terms.substitute:
-            return self._order.terms(terms.substitute).price
-        return terms.price
+        return self._given.get(part.lower())
 
 
 def _is_optic(part: Part) -> bool:

@@ -182,6 +182,19 @@ def test_prices_decide_where_there_are_some(tmp_path):
     assert "acc" not in {link.medium for link in plan.links}
 
 
+def test_a_substitute_is_ranked_at_its_own_price(tmp_path):
+    inventory = two_tiers({"racks": ["A05", "B01", "B10"]})
+    inventory["fabrics"]["compute"]["spine"]["racks"] = ["A04", "B02"]
+    given = plan_of(tmp_path, inventory)
+    prices = dict.fromkeys(given.required, 10) | {"DEAR-1": 9000}
+    write_inventory(tmp_path, {"version": 1, "prices": prices}, "prices.yaml")
+    active = [f"MCA4J80-N00{length}" for length in (3, 4, 5)]
+    inventory |= {"catalog": "prices.yaml", "order": {"parts": {p: {"substitute": "DEAR-1"} for p in active}}}
+    _, result, (plan, *_) = optimized(tmp_path, inventory)
+    assert result.given.figures.cost > 9000
+    assert "acc" not in {link.medium for link in plan.links}
+
+
 def test_unpriced_optics_do_not_count_as_free(tmp_path):
     inventory = two_tiers(order={"parts": {"MCP4Y10-N001": {"price": 100}, "MQM9700-NS2F": {"price": 9}}})
     _, result, _ = optimized(tmp_path, inventory)

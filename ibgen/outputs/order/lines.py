@@ -67,22 +67,24 @@ def spare_count(required: int, percent: float) -> int:
     return math.ceil(required * Fraction(str(percent)) / 100)
 
 
+def unit_price(plan: Plan, part: str) -> float | None:
+    """The price of what is ordered for a planned part."""
+    terms = plan.order.terms(part)
+    # The catalog's price for the planned part says nothing about its substitute.
+    if terms.substitute and terms.price in (None, plan.catalog.prices.get(part.lower())):
+        return plan.order.terms(terms.substitute).price
+    return terms.price
+
+
 def _line(plan: Plan, part: Part, required: int) -> OrderLine:
     terms = plan.order.terms(part.number)
-    price, internal = terms.price, terms.internal
-    if terms.substitute:
-        own = plan.order.terms(terms.substitute)
-        # The catalog's price for the planned part says nothing about its substitute.
-        given = None if price == plan.catalog.prices.get(part.number.lower()) else price
-        price = own.price if given is None else given
-        internal = internal or own.internal
     number = terms.substitute or part.number
     return OrderLine(
         planned=part,
         number=number,
         required=required,
         spares=spare_count(required, plan.order.spares_percent.get(part.kind, 0)),
-        price=price,
-        internal=internal,
+        price=unit_price(plan, part.number),
+        internal=terms.internal or plan.order.terms(number).internal,
         ordering_number=plan.catalog.ordering_numbers.get(number.lower(), ""),
     )
