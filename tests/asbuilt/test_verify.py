@@ -338,6 +338,15 @@ def test_bad_options_are_refused(faulty, options, message):
     assert (result.exit_code, message in result.stderr) == (2, True)
 
 
+@pytest.mark.parametrize("option", ["--xlsx", "--html", "--save-serials"])
+def test_no_file_that_the_inventory_names_is_replaced(built, tmp_path, option):
+    path, sheet = write_inventory(tmp_path, {**case_data(POD), "guids": "g.csv"}), tmp_path / "g.csv"
+    sheet.write_text("device,port,guid\n")
+    result = run("verify", path, "-", option, sheet, input=built.dump())
+    assert (result.exit_code, sheet.read_text()) == (2, "device,port,guid\n")
+    assert "already reads or writes this file" in result.stderr
+
+
 def test_the_page_says_which_fabric_went_unchecked():
     verdict = Built(case_plan("site"), "compute").verdict()
     (note,) = (note for note in verdict.notes if "storage" in note)

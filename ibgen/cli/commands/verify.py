@@ -12,6 +12,7 @@ from ibgen.cli.counters import CounterOptions, counter_options, health_options
 from ibgen.diagnostics import refusal, suggest
 from ibgen.model.notices import Where
 from ibgen.model.words import counted
+from ibgen.reading.text import recording_reads
 from ibgen.rendering.folder import write_file
 
 if TYPE_CHECKING:
@@ -84,11 +85,14 @@ def command(
     from ibgen.inventory.guid_saving import save_sheet
     from ibgen.planner import make_plan
 
-    inputs = [inventory, field_path(inventory), *dumps, *options["since"], *filter(None, [options["limits"]])]
-    _protect(inputs, [path for path in (xlsx, html, save_guids, save_serials) if path])
-    with working(f"Planning {inventory.name}"):
+    replaced = [xlsx, html, save_serials]
+    inputs = [inventory, field_path(inventory), *dumps, *options["since"], options["limits"]]
+    _protect(inputs, [*replaced, save_guids])
+    with working(f"Planning {inventory.name}"), recording_reads() as read:
         loaded = _at_phase(inventory, phase)
         plan = make_plan(loaded)
+    # The GUID sheet is among the files that were read, and is only ever added to.
+    _protect([Path(name) for name, _ in read], replaced)
     with working("Verifying"), health_options(options) as judging:
         result = verify_files(
             plan,
@@ -131,9 +135,10 @@ def command(
     click.get_current_context().exit(1 if verdict.findings else 0)
 
 
-def _protect(inputs: Sequence[Path], outputs: Sequence[Path]) -> None:
-    taken = {path.resolve() for path in inputs}
-    for path in outputs:
+def _protect(inputs: Sequence[Path | None], outputs: Sequence[Path | None]) -> None:
+    """None stands for an option that is left out."""
+    taken = {path.resolve() for path in inputs if path}
+    for path in filter(None, outputs):
         if path.resolve() in taken:
             raise refusal(
                 Where(str(path)), "this command already reads or writes this file", "Choose another name."
