@@ -209,3 +209,11 @@ def test_the_install_steps_replace_nothing_if_a_file_is_absent(tmp_path, whole, 
     del whole[absent]
     assert install(whole, tmp_path).returncode
     assert {path.read_text() for path in (tmp_path / "etc").iterdir()} == {"live"}
+
+
+def test_traffic_classes_are_said_to_wait_while_the_engine_assigns_the_lanes(tmp_path):
+    inventory = ring(flavor="nvidia", qos={"bulk": {"sl": 3, "nodes": "n1"}})
+    for data, waits in ((inventory, True), (with_guids(tmp_path, inventory), False)):
+        folder = folder_of(plan_of(tmp_path, data), "ib/default")
+        assert ("qos_sl2vl" not in folder["opensm.conf"]) == waits
+        assert ("no traffic class has its own" in " ".join(folder["README.md"].split())) == waits

@@ -56,3 +56,11 @@ def test_the_requests_give_each_port_its_planned_keys(tmp_path, unknown):
     assert members == ({"0x10": red} if unknown else {"0x10": red, "0x11": ports("dgx2", "full", True)})
     assert limits == {"0x10": {"mtu_limit": 4, "service_level": 5, "rate_limit": 10}}
     assert ("No member's GUID is known yet in blue" in folder["README.md"]) == bool(unknown)
+
+
+def test_an_mtu_that_ufm_lacks_is_named(tmp_path):
+    inventory = small(fabric={"partitions": {"red": PARTITIONS["red"] | {"ipoib": {"mtu": 1024}}}})
+    inventory["nodes"]["ufm"] = {"names": "ufm1", "model": "ufm-appliance", "role": "manager"}
+    folder = folder_of(plan_of(tmp_path, with_guids(tmp_path, inventory)), "compute/ufm1")
+    assert json.loads(folder["pkey-red.qos.json"])["mtu_limit"] == 2
+    assert "UFM takes no MTU below 2048 bytes, so the requests give red that" in folder["README.md"]

@@ -7,7 +7,16 @@ from functools import partial
 from typing import NamedTuple
 
 from ibgen.model.devices import Switch
-from ibgen.model.subnet import DEFAULT_PKEY, MTU_CODES, RATE_CODES, Ipoib, Partition, guid_text, pkey_text
+from ibgen.model.subnet import (
+    DEFAULT_PKEY,
+    LANE_ENGINES,
+    MTU_CODES,
+    RATE_CODES,
+    Ipoib,
+    Partition,
+    guid_text,
+    pkey_text,
+)
 from ibgen.model.wiring import Port
 from ibgen.model.words import counted
 from ibgen.outputs.opensm.conf import FILES, sections, uses_qos
@@ -208,6 +217,8 @@ def _waits(setup: Setup) -> Iterator[_Wait]:
         meanwhile = "OpenSM guesses the roots, and a missing link can make it guess badly."
         if routing.engines[0] != routing.final_engines[0]:
             meanwhile = f"OpenSM routes with {routing.engines[0]} instead of {routing.final_engines[0]}."
+        if subnet.qos and LANE_ENGINES.intersection(routing.engines):
+            meanwhile += " That engine assigns the virtual lanes, so no traffic class has its own."
         yield _Wait("The root list", meanwhile, f"`{fold(switch.name for switch in routing.missing_roots)}`")
     if routing.missing_ports:
         ftree = any(engine.endswith("ftree") for engine in routing.final_engines)

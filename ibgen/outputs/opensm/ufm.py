@@ -38,18 +38,22 @@ class UfmSteps:
     requests: list[RestCall]
     #: The partitions with no member whose GUID is known.
     waiting: list[str]
+    #: The partitions whose MTU is below the least that UFM takes.
+    raised_mtu: list[str]
 
 
 def ufm_steps(setup: Setup, present: Collection[str]) -> UfmSteps:
     """`present` holds the keys of FILES whose file is written."""
     paths = {key: f"{_DIRECTORY}/{FILES[key]}" for key in present if key not in _UFMS_OWN}
     options = (option for part in sections(setup, present).values() for option in part)
-    requests = {each.name: list(_requests(setup, each)) for each in setup.fabric.subnet.partitions}
+    partitions = setup.fabric.subnet.partitions
+    requests = {each.name: list(_requests(setup, each)) for each in partitions}
     return UfmSteps(
         lists=[(FILES[key], path) for key, path in paths.items()],
         settings=[Option(o.key, paths.get(o.key, o.value)) for o in options if o.key not in _UFMS_OWN],
         requests=[request for own in requests.values() for request in own],
         waiting=[name for name, own in requests.items() if not own],
+        raised_mtu=[each.name for each in partitions if each.ipoib and each.ipoib.mtu_bytes not in _MTU_KIB],
     )
 
 
