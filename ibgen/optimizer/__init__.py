@@ -5,8 +5,7 @@ shapes > a puzzle for each > search > the design's files > the planner > the few
 
 from collections.abc import Callable, Iterator, Sequence
 from math import ceil
-from operator import le
-from typing import Any
+from typing import NamedTuple
 
 from ibgen.inventory.site import ASSUMED_HOST_RACKS, ASSUMED_ROWS
 from ibgen.inventory.spec import Inventory
@@ -14,6 +13,7 @@ from ibgen.model.words import counted, listed
 from ibgen.optimizer.bound import ModuleBound
 from ibgen.optimizer.contest import Contest, Entrant
 from ibgen.optimizer.ground import is_guessed_host
+from ibgen.optimizer.judging import DesignRank
 from ibgen.optimizer.result import Bounds, Optimized, Proposal, Score
 from ibgen.optimizer.shapes import variant_of
 
@@ -31,7 +31,7 @@ def optimize(
     `progress` is told of each step, in words.
     """
     bounds = bounds or Bounds()
-    contest = Contest(variant_of(inventory, inventory.text, {}), bounds, progress or _silent)
+    contest = Contest(variant_of(inventory, {}), bounds, progress or _silent)
     contest.run()
     given, terrain = contest.given, contest.terrain
     bound = ModuleBound(terrain.ground, given.judged.final.without_modules)
@@ -39,17 +39,17 @@ def optimize(
         designs=tuple(
             Proposal(
                 title=entrant.variant.title,
-                figures=entrant.judged.final.score,
+                figures=entrant.score,
                 is_input=entrant is given,
-                within_bounds=bounds.allow(entrant.judged.final.score),
+                within_bounds=bounds.allow(entrant.score),
                 new_warnings=entrant.judged.new_warnings(given.judged),
                 files=entrant.files,
             )
             for entrant in _worth_choosing(given, contest.entrants, bounds)
         ),
-        objective="cost" if contest.prices.decide else "modules",
+        objective="cost" if contest.prices.are_objective else "modules",
         least_modules=min(bound.least(variant, terrain.ties(variant)) for variant in contest.variants),
-        inventory_file=contest.papers.inventory_file,
+        inventory_file=contest.files.inventory_file,
         notes=tuple(_notes(inventory, contest)),
     )
 
@@ -58,25 +58,40 @@ def _silent(step: str) -> None:
     pass
 
 
+class _Merits(NamedTuple):
+    """What designs are chosen by. In each, the lower is the better."""
+
+    rank: DesignRank
+    mean_hops: float
+    mean_rail_hops: float
+    rack_loss_percent: float
+
+    def beat(self, other: "_Merits") -> bool:
+        """They are no worse in any."""
+        return all(getattr(self, name) <= getattr(other, name) for name in self._fields)
+
+
+def _merits(entrant: Entrant) -> _Merits:
+    score = entrant.score
+    return _Merits(entrant.rank, score.mean_hops, score.mean_rail_hops, score.rack_loss_percent)
+
+
 def _worth_choosing(given: Entrant, entrants: Sequence[Entrant], bounds: Bounds) -> list[Entrant]:
-    """The best by each figure. One that costs more than the input is shown only if it alone is in bounds."""
-
-    def figures(entrant: Entrant) -> tuple[Any, ...]:
-        score = entrant.judged.final.score
-        return entrant.judged.final.rank, score.mean_hops, score.mean_rail_hops, score.rack_loss_percent
-
-    within = sorted((e for e in (given, *entrants) if bounds.allow(e.judged.final.score)), key=figures)
+    """The best by each merit. One that costs more than the input is shown only if it alone is in bounds."""
+    within = sorted((entrant for entrant in (given, *entrants) if bounds.allow(entrant.score)), key=_merits)
     no_worse = [entrant for entrant in within if entrant.judged.is_no_worse_than(given.judged)]
     if not no_worse:
         return [given, *within[:1]]
-    kept: list[Entrant] = []
+    unbeaten: list[Entrant] = []
     for entrant in no_worse:
-        if not any(all(map(le, figures(other), figures(entrant))) for other in kept):
-            kept.append(entrant)
-    best = {min(kept, key=lambda entrant: figures(entrant)[n]) for n in range(len(figures(given)))}
-    # The cheapest of those that are clearly safer than the cheapest.
-    best.update([entrant for entrant in kept if 2 * figures(entrant)[-1] <= figures(kept[0])[-1] + 0.1][:1])
-    return list(dict.fromkeys([*(entrant for entrant in kept if entrant in best), given]))
+        if not any(_merits(other).beat(_merits(entrant)) for other in unbeaten):
+            unbeaten.append(entrant)
+    best = {min(unbeaten, key=lambda entrant: getattr(_merits(entrant), name)) for name in _Merits._fields}
+    # Also the cheapest of those that lose at most half as much with a rack as the cheapest of all.
+    half_percent = (unbeaten[0].score.rack_loss_percent + 0.1) / 2
+    safer = [entrant for entrant in unbeaten if entrant.score.rack_loss_percent <= half_percent]
+    best.update(safer[:1])
+    return list(dict.fromkeys([*(entrant for entrant in unbeaten if entrant in best), given]))
 
 
 def _notes(inventory: Inventory, contest: Contest) -> Iterator[str]:
@@ -93,7 +108,7 @@ def _notes(inventory: Inventory, contest: Contest) -> Iterator[str]:
         yield "The floor is assumed. Before you order, give the real `site.rows` and search again."
     elif ASSUMED_HOST_RACKS in site.assumed or any(map(is_guessed_host, ground.staying.values())):
         yield "The racks of some hosts are assumed. Give their `racks` before you order."
-    if contest.given.judged.final.score.cost is not None and not contest.prices.decide:
+    if contest.given.score.cost is not None and not contest.prices.are_objective:
         yield "Some optics have no price, so modules decide, and not cost."
     if contest.misses_rack_loss:
         least = ceil(contest.least_rack_loss_percent)

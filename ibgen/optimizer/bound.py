@@ -7,7 +7,7 @@ must leave a cluster of racks because the cluster cannot hold every switch.
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping
-from functools import cached_property
+from functools import cache, cached_property, partial
 from math import ceil
 
 import networkx as nx
@@ -39,17 +39,16 @@ class ModuleBound:
         }
         full = _full_switches(variant, ties)
         in_cage = Counter((tie.a, tie.host_cage) for tie in ties if tie.host_cage)
-        reaches: dict[tuple[LinkKind, bool], float] = {}
+        reach_of = cache(partial(_reach_m, variant.inventory))
         certain = 0.0
         by_rack: dict[str, Floats] = defaultdict(lambda: np.zeros(len(ground.racks)))
         between: dict[tuple[str, str], float] = defaultdict(float)
         longest_m = 0.0
         for tie in ties:
             kind, a, b = tie.kind, box_of[tie.a], box_of[tie.b]
-            key = kind, tie.a in full or tie.b in full or in_cage[tie.a, tie.host_cage] > 1
-            if key not in reaches:
-                reaches[key] = _reach_m(variant.inventory, *key)
-            reach_m, modules = reaches[key], tie.links * (1 / kind.a.links + 1 / kind.b.links)
+            shares_cage = tie.a in full or tie.b in full or in_cage[tie.a, tie.host_cage] > 1
+            reach_m = reach_of(kind, shares_cage)
+            modules = tie.links * (1 / kind.a.links + 1 / kind.b.links)
             if a in moving and b in moving:
                 if not reach_m:
                     certain += modules
@@ -70,7 +69,7 @@ class ModuleBound:
     def _allowed(self, box: Box) -> Flags:
         """The racks that have the room and the power for it, and the one that the input has it in."""
         ground = self._ground
-        racks = ground.allowed(box) & (ground.power_w >= box.power_w) & (ground.units >= box.units)
+        racks = ground.allowed(box.racks) & (ground.power_w >= box.power_w) & (ground.units >= box.units)
         if box.name in ground.spots:
             racks[ground.number[ground.spots[box.name].rack]] = True
         return racks

@@ -9,17 +9,15 @@ from ibgen.floor.placement import place
 from ibgen.inventory.spec import Inventory
 from ibgen.model.floor import Rack
 from ibgen.model.issued import Spot
+from ibgen.optimizer.files import DesignFiles
 from ibgen.optimizer.ground import Ground, is_guessed_host
-from ibgen.optimizer.judging import TRAYS, Judged, final_plan, judge, loaded
-from ibgen.optimizer.papers import Papers
+from ibgen.optimizer.judging import TRAYS, DesignRank, Judged, final_plan, judge, loaded
 from ibgen.optimizer.prices import Prices
 from ibgen.optimizer.puzzle import Puzzle, Terrain
-from ibgen.optimizer.result import Bounds
+from ibgen.optimizer.result import Bounds, Score
 from ibgen.optimizer.search import Board
 from ibgen.optimizer.shapes import Edits, Variant, edited, other_shapes, variant_of
 from ibgen.optimizer.tariffs import Tariffs
-
-Progress = Callable[[str], None]
 
 #: The layouts that are grown for each shape, and for a promising one.
 _QUICK_STARTS, _STARTS = 3, 8
@@ -39,15 +37,24 @@ class Entrant:
     judged: Judged
     files: Mapping[str, bytes]
 
+    @property
+    def score(self) -> Score:
+        return self.judged.final.score
+
+    @property
+    def rank(self) -> DesignRank:
+        return self.judged.final.rank
+
 
 class Contest:
-    def __init__(self, base: Variant, bounds: Bounds, progress: Progress) -> None:
+    def __init__(self, base: Variant, bounds: Bounds, progress: Callable[[str], None]) -> None:
         self._base, self._bounds, self._progress = base, bounds, progress
         progress("Planning the inventory as given")
         plan = final_plan(base.inventory)
         self.prices = Prices(plan)
-        self.papers = Papers(base.inventory, base.text)
-        self.given = Entrant(base, judge(base.inventory, plan, self.prices), self.papers.files(base.text, {}))
+        self.files = DesignFiles(base.inventory)
+        judged = judge(base.inventory, plan, self.prices)
+        self.given = Entrant(base, judged, self.files.contents(base.inventory.text, {}))
         is_clear = all(notice.code != "near-reach" for notice in plan.warnings)
         self.terrain = Terrain(Ground(base), Tariffs(base, self.prices, avoids_near_reach=is_clear))
         self.variants = [base]
@@ -75,7 +82,7 @@ class Contest:
                 self._enter(board)
         if not self._gains():
             self._progress("Trying small changes to the layout as given")
-            self._enter_gently()
+            self._enter_small_changes()
         if self.misses_rack_loss:
             self._enter_nearest()
         else:
@@ -83,7 +90,7 @@ class Contest:
 
     @property
     def least_rack_loss_percent(self) -> float:
-        return min(entrant.judged.final.score.rack_loss_percent for entrant in (self.given, *self.entrants))
+        return min(entrant.score.rack_loss_percent for entrant in (self.given, *self.entrants))
 
     @property
     def misses_rack_loss(self) -> bool:
@@ -93,7 +100,9 @@ class Contest:
         """Each fabric's shapes in turn, beside the cheapest shapes so far of the fabrics before it."""
         base, percent = self._base, self._bounds.rack_loss_percent
         self._progress(f"Laying out {base.title}")
-        boards = list(filter(None, [self._quick(base, percent)]))
+        boards = []
+        if board := self._quick(base, percent):
+            boards.append(board)
         kept: Edits = {}
         for design in base.designs:
             for edits in other_shapes(base, design):
@@ -101,18 +110,19 @@ class Contest:
                 if variant and self._is_admissible(variant):
                     self._progress(f"Laying out {variant.title}")
                     self.variants.append(variant)
-                    boards += filter(None, [self._quick(variant, percent)])
+                    if board := self._quick(variant, percent):
+                        boards.append(board)
             if boards:
                 kept = min(boards, key=lambda b: (not self._has_the_hops(b), b.value)).puzzle.variant.edits
         return list(filter(self._has_the_hops, boards))
 
     def _is_admissible(self, variant: Variant) -> bool:
         """Further switches must pay for themselves, which only their price can show."""
-        pays = self.prices.decide and self.prices.cover_switches
+        pays = self.prices.are_objective and self.prices.cover_switches
         return pays or len(variant.boxes) <= len(self._base.boxes)
 
     def _has_the_hops(self, board: Board) -> bool:
-        score = replace(self.given.judged.final.score, **board.puzzle.variant.hops, rack_loss_percent=0)
+        score = replace(self.given.score, **board.puzzle.variant.hops, rack_loss_percent=0)
         return self._bounds.allow(score)
 
     def _quick(self, variant: Variant, percent: float | None, crowding: int = 0) -> Board | None:
@@ -140,7 +150,7 @@ class Contest:
             if again := self._quick(puzzle.variant, puzzle.most_lost_percent, crowding):
                 faults = self._try(self._refined(again))
 
-    def _enter_gently(self) -> None:
+    def _enter_small_changes(self) -> None:
         board = Board(Puzzle(self.terrain, self._base, self._bounds.rack_loss_percent), 0)
         if board.start_as_given():
             board.settle(1)
@@ -148,8 +158,8 @@ class Contest:
 
     def _enter_safer(self) -> None:
         """The cheapest shape again, with half the loss of a rack, and no more than the input has."""
-        best = min(self._gains(), key=lambda entrant: entrant.judged.final.rank, default=self.given)
-        own, given = (entrant.judged.final.score.rack_loss_percent for entrant in (best, self.given))
+        best = min(self._gains(), key=lambda entrant: entrant.rank, default=self.given)
+        own, given = (entrant.score.rack_loss_percent for entrant in (best, self.given))
         percent = min(own / 2, given)
         self._progress(f"Limiting the loss of a rack to {percent:.3g}%: {best.variant.title}")
         if board := self._quick(best.variant, percent + 0.01):
@@ -166,13 +176,12 @@ class Contest:
 
     def _gains(self) -> list[Entrant]:
         """The entrants that are better than the input, and within the bounds."""
-        given = self.given.judged
         return [
-            e
-            for e in self.entrants
-            if e.judged.is_no_worse_than(given)
-            and e.judged.final.rank < given.final.rank
-            and self._bounds.allow(e.judged.final.score)
+            entrant
+            for entrant in self.entrants
+            if entrant.judged.is_no_worse_than(self.given.judged)
+            and entrant.rank < self.given.rank
+            and self._bounds.allow(entrant.score)
         ]
 
     def _try(self, board: Board) -> set[str]:
@@ -194,12 +203,12 @@ class Contest:
 
     def _written(self, variant: Variant, spots: Mapping[str, Spot]) -> tuple[dict[str, bytes], Inventory]:
         """The hosts get rows only if they would move without them."""
-        ground, name = self.terrain.ground, self.papers.inventory_file
+        ground, name = self.terrain.ground, self.files.inventory_file
         racks = self._rows(spots)
         with suppress(InputError):
-            files = self.papers.files(variant.text, spots, racks)
+            files = self.files.contents(variant.inventory.text, spots, racks)
             inventory = loaded(files, name)
-            own = variant_of(inventory, "", {})
+            own = variant_of(inventory, {})
             placed = place(inventory, own.designs, own.homes, own.lock).spots
             if all(placed.get(box.devices[0]) == ground.spots[box.name] for box in ground.staying.values()):
                 return files, inventory
@@ -210,7 +219,8 @@ class Contest:
             if ground.spots[box.name].rack not in ground.unlisted
         ]
         pinned = {box.devices[0]: ground.spots[box.name] for box in hosts}
-        files = self.papers.files(variant.text, {**spots, **pinned}, racks, any(map(is_guessed_host, hosts)))
+        guesses_hosts = any(map(is_guessed_host, hosts))
+        files = self.files.contents(variant.inventory.text, {**spots, **pinned}, racks, guesses_hosts)
         return files, loaded(files, name)
 
     def _rows(self, spots: Mapping[str, Spot]) -> list[Rack]:

@@ -14,6 +14,7 @@ from ibgen.reading import yamltree
 from ibgen.reading.yamltree import KeyPath
 
 _PLAIN = re.compile(r"(?!null$)[A-Za-z0-9][\w./-]*", re.IGNORECASE | re.ASCII)
+_BEFORE_DASH = re.compile(r"^ *(?=-\s)", re.MULTILINE)
 _ALIAS = "alias"
 
 
@@ -121,9 +122,8 @@ def _column(text: str, node: yaml.Node) -> int:
         return 0
     if isinstance(node, yaml.MappingNode):
         return int(node.value[0][0].start_mark.column)
-    dash = re.compile(r"^ *(?=-\s)", re.MULTILINE).search(
-        text, text.rfind("\n", 0, node.start_mark.index) + 1
-    )
+    line_start = text.rfind("\n", 0, node.start_mark.index) + 1
+    dash = _BEFORE_DASH.search(text, line_start)
     return len(dash[0]) if dash else 0
 
 
@@ -131,9 +131,12 @@ def _end(text: str, node: yaml.Node) -> int:
     """Where its last value ends. The parser's own mark for a block lies after the comments that follow."""
     if isinstance(node, yaml.ScalarNode) or getattr(node, "flow_style", False):
         return len(text[: node.end_mark.index].rstrip())
-    if isinstance(node, yaml.MappingNode):
-        return _end(text, node.value[-1][1])
-    return _end(text, node.value[-1])
+    return _end(text, _last_value(node))
+
+
+def _last_value(node: yaml.Node) -> yaml.Node:
+    last: yaml.Node = node.value[-1][1] if isinstance(node, yaml.MappingNode) else node.value[-1]
+    return last
 
 
 def _added(text: str, node: yaml.Node, inline: str, lines: Sequence[str], comment: str) -> str:
@@ -141,8 +144,7 @@ def _added(text: str, node: yaml.Node, inline: str, lines: Sequence[str], commen
         if not node.value:
             at = node.end_mark.index - 1
         else:
-            last = node.value[-1][1] if isinstance(node, yaml.MappingNode) else node.value[-1]
-            at, inline = _end(text, last), f", {inline}"
+            at, inline = _end(text, _last_value(node)), f", {inline}"
         return text[:at] + inline + text[at:]
     text = text if text.endswith("\n") else text + "\n"
     at = text.index("\n", _end(text, node)) + 1

@@ -83,11 +83,11 @@ class Ground:
         closed |= {rack for d in base.designs for panels in d.spec.panels.values() for rack in panels.via}
         self._open = np.array([r.name not in closed and r.name not in self.unlisted for r in self.racks])
 
-    def allowed(self, box: Box) -> Flags:
-        """The racks that the inventory lets a switch stand in."""
-        if not box.racks:
+    def allowed(self, racks: Sequence[str]) -> Flags:
+        """The racks that a switch may stand in, if the inventory names these for it."""
+        if not racks:
             return self._open
-        named = {rack_word(name).lower() for name in box.racks}
+        named = {rack_word(name).lower() for name in racks}
         return np.array(
             [rack_word(r.name).lower() in named and r.name not in self.unlisted for r in self.racks]
         )
@@ -96,9 +96,7 @@ class Ground:
     def slots(self) -> list[SwitchSlot]:
         found: dict[SwitchSlot, None] = {}
         for (units, face), boxes in grouped(((box.units, box.face), box) for box in self.moving).items():
-            allowed = np.any(
-                [self.allowed(box) for box in {box.racks: box for box in boxes}.values()], axis=0
-            )
+            allowed = np.any([self.allowed(racks) for racks in {box.racks for box in boxes}], axis=0)
             least_w = max(min(box.power_w for box in boxes), 1)
             for number in np.flatnonzero(allowed):
                 most = min(len(boxes), max(int(self.power_w[number] // least_w), 0))
@@ -169,18 +167,19 @@ class Ground:
 
     def _spare_row(self, racks: Mapping[str, Rack]) -> Iterator[Rack]:
         """On a floor that ibgen assumed, empty racks behind the last row."""
+        wanted = len({self.spots[box.name].rack for box in self.moving if not box.racks})
+        if not wanted or self._site.listed_racks:
+            return
         size = self._site.rack._asdict()
         del size["reserved"]
-        wanted = len({self.spots[box.name].rack for box in self.moving if not box.racks})
         taken = {rack_word(name).lower() for name in (*racks, *self._site.sizes, *self._site.listed_racks)}
         names = (name for number in count(1) if (name := f"X{number:02}").lower() not in taken)
         across = Counter(rack.y_m for rack in racks.values()).most_common(1)[0][1]
         first = max(across - wanted - 1, 0) // 2
         y_m = max(rack.y_m for rack in racks.values()) + ROW_PITCH_M
-        if wanted and not self._site.listed_racks:
-            for column, name in enumerate(islice(names, wanted + 1), first):
-                x_m = round((column + 0.5) * size["width_m"], 4)
-                yield Rack(name=name, x_m=x_m, y_m=y_m, assumed=True, **size)
+        for column, name in enumerate(islice(names, wanted + 1), first):
+            x_m = round((column + 0.5) * size["width_m"], 4)
+            yield Rack(name=name, x_m=x_m, y_m=y_m, assumed=True, **size)
 
     def _spots_in(self, rack: Rack, units: int, most: int) -> Sequence[Spot]:
         """As many as its power allows at the end that faces the trays, and as many beside its hosts."""

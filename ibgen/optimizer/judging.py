@@ -98,6 +98,10 @@ def final_plan(inventory: Inventory) -> Plan:
     return make_plan(replace(inventory, phase=inventory.last_phase))
 
 
+def module_count(plan: Plan) -> int:
+    return sum(1 for plug in plan.plugs if plug.module)
+
+
 def judge(inventory: Inventory, final: Plan, prices: Prices) -> Judged:
     first = first_phase(inventory.hosts.values())
     earlier = {inventory.phase, *(host.phase for host in inventory.hosts.values())} - {final.phase}
@@ -137,7 +141,7 @@ def _score(plan: Plan, figures: Figures) -> Score:
     return Score(
         cost=round(sum(amounts), 2) if amounts else None,
         unpriced=tuple(line.number for line in lines if line.price is None),
-        modules=sum(bool(plug.module) for plug in plan.plugs),
+        modules=module_count(plan),
         power_w=figures.power.total.typical_w,
         cable_m=round(sum(cable.length_m for cable in plan.cables.values()), 2),
         switches=len(plan.switches),
@@ -153,7 +157,9 @@ def _bisection_gbps(bandwidth: Bandwidth) -> int:
 
 
 def _overfilled(plan: Plan) -> Iterator[float]:
-    found = sections(plan) if any(n.code in ("tray-fill", "tray-load") for n in plan.warnings) else []
+    found = []
+    if any(notice.code in ("tray-fill", "tray-load") for notice in plan.warnings):
+        found = list(sections(plan))
     fills = [((s.fill or 0) - MOST_FILL, s) for s in found]
     loads = [(s.kg_per_m / s.size.load_kg_per_m - 1, s) for s in found if s.size.load_kg_per_m]
     for excesses in (fills, loads):

@@ -22,12 +22,14 @@ class Prices:
         lines = order_lines(plan, plan.required)
         optics = [line for line in lines if _is_optic(line.planned)]
         #: Whether cost is the objective. Unpriced optics would seem cheaper than copper.
-        self.decide = any(line.price for line in lines) and all(line.price is not None for line in optics)
+        self.are_objective = any(line.price for line in lines) and all(
+            line.price is not None for line in optics
+        )
         self.cover_switches = all(line.price is not None for line in lines if line.planned.kind == "switch")
 
     def of(self, part: str) -> float:
         """0 where cost is not the objective."""
-        if not self.decide:
+        if not self.are_objective:
             return 0
         own = self._own(part)
         return self._guesses.get(part, 0) if own is None else own

@@ -14,6 +14,8 @@ from ibgen.optimizer.shapes import Variant
 from ibgen.optimizer.tariffs import LinkKind, Tariffs, Tie, ties_of
 
 _Links = tuple[tuple[LinkKind, int], ...]
+#: The room in each rack, and by switch what it needs of that in each rack.
+_Limit = tuple[Floats, Mapping[int, Floats]]
 
 
 class Terrain:
@@ -138,17 +140,13 @@ class Puzzle:
                 self.fixed_values[circle] = self.terrain.value_to(names, self.tariffs[tariff])
 
     def _find_limits(self) -> None:
-        """A limit has some room in each rack, and each switch that it concerns needs some of that."""
         ground = self._ground
         ones = np.ones(len(ground.racks))
-        allowed = {racks: ground.allowed(box) for racks, box in {b.racks: b for b in self.boxes}.items()}
-        limits: list[tuple[Floats, Mapping[int, Floats]]] = [
-            (
-                ground.power_w,
-                {n: np.where(allowed[b.racks], b.power_w, np.inf) for n, b in enumerate(self.boxes)},
-            ),
-            (ground.units, {n: ones * (b.units + b.spare_units) for n, b in enumerate(self.boxes)}),
-        ]
+        allowed = {racks: ground.allowed(racks) for racks in {box.racks for box in self.boxes}}
+        # Power comes first. A switch needs endless power in a rack that it may not stand in.
+        watts = {n: np.where(allowed[box.racks], box.power_w, np.inf) for n, box in enumerate(self.boxes)}
+        units = {n: ones * (box.units + box.spare_units) for n, box in enumerate(self.boxes)}
+        limits: list[_Limit] = [(ground.power_w, watts), (ground.units, units)]
         # A variant has its own copy of each tier, so tiers go by their place in the inventory.
         for tier, boxes in grouped((box.racking.source.path, box) for box in self.boxes).items():
             if per_rack := boxes[0].racking.per_rack:
@@ -167,13 +165,13 @@ class Puzzle:
         self.limits: list[Ints] = [np.array([limit for limit, _ in own[n]]) for n in range(len(self.boxes))]
         self.needs: list[Floats] = [np.array([need for _, need in own[n]]) for n in range(len(self.boxes))]
 
-    def _at_most(self, most: int, boxes: list[Box], staying: list[Box]) -> tuple[Floats, dict[int, Floats]]:
+    def _at_most(self, most: int, boxes: list[Box], staying: list[Box]) -> _Limit:
         room = np.full(len(self._ground.racks), float(most))
         for box in staying:
             room[self._rack(box)] -= 1
         return room, dict.fromkeys((self._index[box.name] for box in boxes), np.ones(len(room)))
 
-    def _loss_limits(self, percent: float) -> Iterator[tuple[Floats, Mapping[int, Floats]]]:
+    def _loss_limits(self, percent: float) -> Iterator[_Limit]:
         """A rack takes down the ports of its leaves and hosts. It holds at most half of what joins others."""
         racks = len(self._ground.racks)
         for design in self.variant.designs:

@@ -3,7 +3,7 @@
 Values are whole numbers and the dice are seeded, so a puzzle always gets the same answer.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from random import Random
 
 import numpy as np
@@ -230,8 +230,7 @@ class Board:
     def _go_to(self, slots: Ints) -> None:
         self._move([(switch, slots[switch]) for switch in np.flatnonzero(self.at != slots).tolist()])
 
-    def _move(self, moves: Iterable[tuple[int, int]]) -> None:
-        moves = list(moves)
+    def _move(self, moves: Sequence[tuple[int, int]]) -> None:
         for switch, _ in moves:
             if self.at[switch] != _NOWHERE:
                 self._lift(switch)

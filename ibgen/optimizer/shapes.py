@@ -4,8 +4,9 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import product
 from math import ceil
-from typing import Any
+from typing import Any, NamedTuple
 
 from ibgen.analysis.hops import Hops, hops
 from ibgen.diagnostics import InputError
@@ -28,11 +29,15 @@ from ibgen.topology.design import Design, divisors
 Edits = Mapping[KeyPath, str | int]
 
 
+class _PodSwitches(NamedTuple):
+    leaves: list[str]
+    spines: list[str]
+
+
 @dataclass(frozen=True, eq=False)
 class Variant:
     """An inventory with some shape of pods, as far as it is planned before anything has a place."""
 
-    text: str
     inventory: Inventory
     edits: Edits
     #: With its devices and racks under their present names.
@@ -60,10 +65,9 @@ class Variant:
 
     @property
     def title(self) -> str:
-        titles = {design.spec.name: _title(design) for design in self.designs}
-        if len(titles) == 1:
-            return "".join(titles.values())
-        return "; ".join(f"{name}: {title}" for name, title in titles.items())
+        if len(self.designs) == 1:
+            return _title(self.designs[0])
+        return "; ".join(f"{design.spec.name}: {_title(design)}" for design in self.designs)
 
 
 def hop_figures(fabrics: Collection[Hops]) -> dict[str, Any]:
@@ -77,19 +81,19 @@ def hop_figures(fabrics: Collection[Hops]) -> dict[str, Any]:
     }
 
 
-def variant_of(inventory: Inventory, text: str, edits: Edits) -> Variant:
+def variant_of(inventory: Inventory, edits: Edits) -> Variant:
     lock = follow_renames(inventory, inventory.lock).issued if inventory.lock else Issued()
     homes = home_racks(inventory, lock)
-    return Variant(text, inventory, edits, lock, homes, design_fabrics(inventory, homes, lock))
+    return Variant(inventory, edits, lock, homes, design_fabrics(inventory, homes, lock))
 
 
 def edited(base: Variant, edits: Edits) -> Variant | None:
     """None where the planner refuses the shape, or a switch that the inventory names would be gone."""
     with suppress(InputError):
-        text, path = base.text, base.inventory.path
+        text, path = base.inventory.text, base.inventory.path
         for key, value in edits.items():
             text = with_value(text, str(path), key, value)
-        variant = variant_of(parse_inventory(text, path, base.inventory.lock is not None), text, edits)
+        variant = variant_of(parse_inventory(text, path, base.inventory.lock is not None), edits)
         if _named(variant) == _named(base):
             return variant
     return None
@@ -102,51 +106,52 @@ def other_shapes(base: Variant, design: Design) -> Iterator[Edits]:
         return
     if any(name in base.lock.devices or name in base.lock.spots for name in design.switches):
         return
-    own = spec.leaves[0]
     pods = _pods(design)
     if not pods:
         return
-    leaves, spines = len(pods[0][0]), len(pods[0][1])
-    up = sum(wire.a == pods[0][0][0] for wire in design.wires)
-    links = (own.pods.leaves or leaves) * up // spines
-    rails = len({design.switches[name].station.rails for pod in pods for name in pod[0]})
-    total = sum(len(pod[0]) for pod in pods)
-    written = own.pods.source
+    wanted, written = spec.leaves[0].pods, spec.leaves[0].pods.source
+    leaves, spines = len(pods[0].leaves), len(pods[0].spines)
+    up = sum(wire.a == pods[0].leaves[0] for wire in design.wires)
+    spine_links = (wanted.leaves or leaves) * up // spines
+    all_leaves = [name for pod in pods for name in pod.leaves]
+    rails = len({design.switches[name].station.rails for name in all_leaves})
     ways = ["unit", "rail"] if rails > 1 else ["unit"]
     if written["by"].given:
         ways = [written.get("by")]
-    spine_counts = [own.pods.spines] if own.pods.spines else divisors(up)[:0:-1]
-    for by in ways:
-        pooled = total // rails if by == "rail" else total
-        for count in spine_counts:
-            most = min(links // (up // count), pooled)
-            if not most:
+    spine_counts = [wanted.spines] if wanted.spines else sorted(divisors(up)[1:], reverse=True)
+    for by, count in product(ways, spine_counts):
+        pooled = len(all_leaves) // rails if by == "rail" else len(all_leaves)
+        most = min(spine_links // (up // count), pooled)
+        if not most:
+            continue
+        sizes = [wanted.leaves] if wanted.leaves else [most, _even(pooled, most)]
+        for size in dict.fromkeys(sizes):
+            if (size, count, by == "rail") == (leaves, spines, wanted.by_rail):
                 continue
-            for size in dict.fromkeys([own.pods.leaves or most, own.pods.leaves or _even(pooled, most)]):
-                if (size, count, by == "rail") != (leaves, spines, own.pods.by_rail):
-                    keys: dict[str, str | int] = {"leaves": size, "spines": count}
-                    if by == "rail":
-                        keys["by"] = by
-                    yield {
-                        ("fabrics", spec.name, "pods", key): value
-                        for key, value in keys.items()
-                        if not written[key].given
-                    }
+            keys: dict[str, str | int] = {"leaves": size, "spines": count}
+            if by == "rail":
+                keys["by"] = by
+            path = "fabrics", spec.name, "pods"
+            yield {(*path, key): value for key, value in keys.items() if not written[key].given}
 
 
 def _even(leaves: int, most: int) -> int:
+    """The size that spreads the leaves evenly over as many pods as `most` takes."""
     return ceil(leaves / ceil(leaves / most))
 
 
 def _named(variant: Variant) -> set[str]:
+    """The switches that the inventory gives a place."""
     return {box.name for box in variant.boxes if box.fixed}
 
 
-def _pods(design: Design) -> list[tuple[list[str], list[str]]]:
-    """The leaves and the spines of each pod of `leaf`."""
+def _pods(design: Design) -> list[_PodSwitches]:
+    """Those of `leaf`, without those of the leaf groups."""
     own = (s for s in design.switches.values() if not s.station.leaf_group and s.station.pod)
     return [
-        ([s.name for s in pod if s.tier.role == "leaf"], [s.name for s in pod if s.tier.role == "spine"])
+        _PodSwitches(
+            [s.name for s in pod if s.tier.role == "leaf"], [s.name for s in pod if s.tier.role == "spine"]
+        )
         for pod in grouped((switch.station.pod, switch) for switch in own).values()
     ]
 
@@ -157,4 +162,4 @@ def _title(design: Design) -> str:
     if design.spec.is_written or "core" not in roles or not pods:
         return ", ".join(counted(len(switches), role) for role, switches in roles.items())
     by = " by rail" if design.spec.leaves[0].pods.by_rail else ""
-    return f"{counted(len(pods), 'pod')} of {len(pods[0][0])}+{len(pods[0][1])}{by}"
+    return f"{counted(len(pods), 'pod')} of {len(pods[0].leaves)}+{len(pods[0].spines)}{by}"

@@ -21,7 +21,7 @@ from ibgen.optimizer.shapes import Variant
 from ibgen.topology.design import Design, Wire, is_split
 
 #: What one of each is worth to the search. Each outweighs the next, as in the objective.
-_COSTLIEST_LINK, MODULE, _WATT, _METER = 10**9, 10**6, 10**3, 20
+_COSTLIEST_LINK, _MODULE, _WATT, _METER = 10**9, 10**6, 10**3, 20
 _OUT_OF_REACH = 10**11
 #: Few runs within one rack are longer than this, and few between two are shorter.
 _IN_RACK_M = 2.5
@@ -74,9 +74,8 @@ def ties_of(design: Design) -> Iterator[Tie]:
         paired = len(same) - len(same) % uses[0].links if uses[0].links == uses[1].links else 0
         for is_paired, links in ((True, paired), (False, len(same) - paired)):
             if links:
-                yield Tie(
-                    a, b, LinkKind(design.spec.name, wire.tier, wire.speed, *uses, is_paired), links, cage
-                )
+                kind = LinkKind(design.spec.name, wire.tier, wire.speed, *uses, is_paired)
+                yield Tie(a, b, kind, links, cage)
 
 
 class Tariffs:
@@ -104,11 +103,12 @@ class Tariffs:
     def tariff(self, links: Sequence[tuple[LinkKind, int]], crowding: int) -> Ints:
         """`crowding` weighs the room that cables take in trays. Step 0 is a slot's way to itself."""
         total = np.zeros(len(self.steps_m))
-        top = _COSTLIEST_LINK if self._highest_cost else MODULE
+        top = _COSTLIEST_LINK if self._highest_cost else _MODULE
         for kind, count in links:
             cost, modules, watts, meters, area_mm2, reach_m, fails = self._figures_of(kind)
-            value = cost * _COSTLIEST_LINK / (self._highest_cost or 1) + MODULE * modules + _WATT * watts
-            value += _METER * (meters + self.steps_m / 8) + fails * (_OUT_OF_REACH + MODULE * self.steps_m)
+            value = cost * _COSTLIEST_LINK / (self._highest_cost or 1) + _MODULE * modules + _WATT * watts
+            out_of_reach = np.where(fails, _OUT_OF_REACH + _MODULE * self.steps_m, 0)
+            value += _METER * (meters + self.steps_m / 8) + out_of_reach
             if self._avoids_near_reach:
                 value += np.where((reach_m > 0) & (self.steps_m >= NEAR_REACH * reach_m), top / 2, 0)
             tray_value = crowding * top * area_mm2 / 80 * (1 + self.steps_m.clip(0, 50) / 10)

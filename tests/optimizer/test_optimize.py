@@ -15,7 +15,7 @@ from ibgen.analysis.pathways import sections
 from ibgen.inventory.loader import parse_inventory
 from ibgen.model.record import record
 from ibgen.optimizer import Bounds, optimize
-from ibgen.optimizer.papers import FILE_KEYS
+from ibgen.optimizer.files import FILE_KEYS
 from ibgen.optimizer.report import report_text
 from tests.optimizer.checks import check_designs, places, rank, written
 from tests.support import (

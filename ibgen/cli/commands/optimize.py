@@ -92,12 +92,13 @@ def _check_folder(folder: Path, inventory: Path) -> None:
 
 def _write(folder: Path, files: Mapping[str, bytes], inventory_file: str, force: bool) -> None:
     """Nothing is written unless all can be. The inventory comes last, so it never names a missing file."""
-    from ibgen.optimizer.papers import history_files
+    from ibgen.optimizer.files import history_files
 
     history = history_files(inventory_file)
     problems = Problems()
     fresh = []
-    for name in dict.fromkeys([*files, *history]):
+    names = [name for name in (*files, *history) if name != inventory_file]
+    for name in dict.fromkeys([*names, inventory_file]):
         path = folder / name
         if not os.path.lexists(path):
             if name in files:
@@ -113,5 +114,5 @@ def _write(folder: Path, files: Mapping[str, bytes], inventory_file: str, force:
             hint = "Choose another folder with -o" + ("." if force else ", or replace it with --force.")
             problems.add(Where(str(path)), "this exists, and is not what would be written", hint)
     problems.raise_any()
-    for name in sorted(fresh, key=lambda name: name == inventory_file):
+    for name in fresh:
         write_file(folder / name, files[name])

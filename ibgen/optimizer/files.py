@@ -39,10 +39,10 @@ def history_files(inventory_file: str) -> tuple[str, str]:
     return lock_path(path).name, field_path(path).name
 
 
-class Papers:
+class DesignFiles:
     """A file keeps its path from the inventory. One from outside the inventory's folder goes beside it."""
 
-    def __init__(self, inventory: Inventory, text: str) -> None:
+    def __init__(self, inventory: Inventory) -> None:
         path = inventory.path
         self.inventory_file = "inventory.yaml" if path == MAPPING_PATH else f"{path.stem}.yaml"
         self._name = str(path)
@@ -55,13 +55,14 @@ class Papers:
             for file in _files_under(changes):
                 self._copy(changes / file, f"{changes.name}/{file}")
         self._copy(path.with_name(record), record)
-        named = [found for keys in FILE_KEYS for found in _named(plain_data(text, self._name), keys, ())]
+        data = plain_data(inventory.text, self._name)
+        named = [found for keys in FILE_KEYS for found in _named(data, keys, ())]
         taken = {self.inventory_file, lock, record}
         taken |= {PurePosixPath(name).parts[0] for _, name in named if _is_inside(name)}
         for key, name in named:
             source, target = path.parent / name, PurePosixPath(name).as_posix()
             if not _is_inside(name):
-                target = self._moved[key] = _unused(key[0] if source.is_dir() else source.name, taken)
+                target = self._moved[key] = _unused(str(key[0]) if source.is_dir() else source.name, taken)
                 taken.add(target)
             if source.is_dir():
                 self._copy_templates(source, target)
@@ -69,7 +70,7 @@ class Papers:
                 self._copy(source, target)
         self._sheet = _unused(f"{path.stem}.positions.csv", taken)
 
-    def files(
+    def contents(
         self, text: str, spots: Mapping[str, Spot], racks: Sequence[Rack] = (), guesses_hosts: bool = False
     ) -> dict[str, bytes]:
         """`racks` become the rows of a site that has none. `guesses_hosts`: ibgen chose some hosts' racks."""
@@ -132,8 +133,8 @@ def _is_inside(name: str) -> bool:
     return bool(path.parts) and not path.anchor and ".." not in path.parts
 
 
-def _unused(name: str | int, taken: Collection[str]) -> str:
-    path = PurePosixPath(str(name))
+def _unused(name: str, taken: Collection[str]) -> str:
+    path = PurePosixPath(name)
     names = (path.name if number == 1 else f"{path.stem}-{number}{path.suffix}" for number in count(1))
     return next(name for name in names if name.lower() not in map(str.lower, taken))
 
