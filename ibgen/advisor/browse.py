@@ -122,12 +122,13 @@ def catalog_data(found: Sequence[CatalogMatch], prices: Mapping[str, float]) -> 
 
 
 def catalog_text(found: Sequence[CatalogMatch], prices: Mapping[str, float]) -> str:
-    return "\n".join(
-        _list(one.section, one.entries)
-        if one.whole
-        else _show(one.section, _facts(one, one.entries[0], prices))
-        for one in found
-    )
+    texts = []
+    for one in found:
+        if one.whole:
+            texts.append(_list(one.section, one.entries))
+        else:
+            texts.append(_show(one.section, _facts(one, one.entries[0], prices)))
+    return "\n".join(texts)
 
 
 def _list(section: str, entries: Sequence[Any]) -> str:

@@ -31,11 +31,10 @@ class Shortlist:
     def number(self, word: str) -> int:
         """That of the design which `--design` gives by number or name, from 1."""
         if word.isascii() and word.isdigit():
-            if not 1 <= int(word[:9]) <= len(self.offers):
-                raise ChoiceError(
-                    "--design", f"the comparison has only {counted(len(self.offers), 'design')}."
-                )
-            return int(word)
+            numbers = {str(number): number for number in range(1, len(self.offers) + 1)}
+            if word.lstrip("0") not in numbers:
+                raise ChoiceError("--design", f"the comparison has only {counted(len(numbers), 'design')}.")
+            return numbers[word.lstrip("0")]
         if word == FEWEST_OPTICS and self.fewest_optics:
             return self.offers.index(self.fewest_optics) + 1
         names = [offer.design.name for offer in self.offers]
@@ -50,12 +49,12 @@ def compare(request: InitRequest, wanted: str) -> Shortlist:
     """Both kinds of tree on each switch that fits, and then other shapes on the switch of the best."""
     misfits: list[Misfit] = []
 
-    def built(results: Sequence[Offer | Misfit | None]) -> list[Offer]:
+    def without_misfits(results: Sequence[Offer | Misfit | None]) -> list[Offer]:
         misfits.extend(one for one in results if isinstance(one, Misfit))
         return [one for one in results if isinstance(one, Offer)]
 
     def offers(designs: Iterable[Candidate]) -> list[Offer]:
-        return built([tried(request, design) for design in designs])
+        return without_misfits([tried(request, design) for design in designs])
 
     fitting = offers(shapes.trees(request))
     usual = [offer for offer in fitting if not offer.final.fallback]
@@ -70,11 +69,12 @@ def compare(request: InitRequest, wanted: str) -> Shortlist:
         *offers(shapes.two_switches(request, switch)),
         *offers(shapes.reference_design(request, by_name=wanted == SUPERPOD)),
     ]
-    others = [offer for offer in others if not (usual and offer.final.fallback)]
+    if usual:
+        others = [offer for offer in others if not offer.final.fallback]
     if wanted != FEWEST_OPTICS and request.final_ports not in _SEARCHED_PORTS:
         return Shortlist((*ranked, *others), tuple(misfits))
     trees = [offer for offer in ranked if offer.design.switch == switch]
-    layouts = built([laid_out(request, tree) for tree in trees])
+    layouts = without_misfits([laid_out(request, tree) for tree in trees])
     fewest = min([*trees, *layouts], key=lambda offer: offer.final.modules)
     return Shortlist((*ranked, *others, *layouts), tuple(misfits), fewest)
 

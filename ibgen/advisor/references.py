@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
+from math import ceil
 from typing import NamedTuple
 
 import yaml
@@ -39,7 +40,7 @@ class Reference:
     media: str = ""
 
     def units(self, nodes: int) -> int:
-        return -(-nodes // self.unit_nodes)
+        return ceil(nodes / self.unit_nodes)
 
 
 @cache

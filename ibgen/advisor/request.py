@@ -66,8 +66,9 @@ class Size(NamedTuple):
     in_gpus: bool
 
     def nodes(self, server: Server) -> int:
-        each = server.gpus if self.in_gpus else 1
-        return -(-self.amount // (each * server.rack_nodes)) * server.rack_nodes
+        """Rounded up to as many as are sold together."""
+        in_rack = server.gpus * server.rack_nodes if self.in_gpus else server.rack_nodes
+        return (self.amount + in_rack - 1) // in_rack * server.rack_nodes
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -221,6 +222,6 @@ def check_request(request: InitRequest) -> None:
     if request.storage_fabric and not request.server.has_storage_ports:
         raise ChoiceError("--storage-fabric", f"{quoted(request.server.model.name)} has no storage ports.")
     if (ports := request.final_ports + request.service_ports) >= LID_LIMIT:
-        option = "--grow-to" if request.grows else "--gpus" if size.in_gpus else "--nodes"
+        option = "--gpus" if size.in_gpus else "--nodes"
         message = f"{ports:,} ports do not fit the {LID_LIMIT:,} LIDs of a subnet. Plan several fabrics."
-        raise ChoiceError(option, message)
+        raise ChoiceError("--grow-to" if request.grows else option, message)

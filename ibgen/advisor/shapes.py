@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from math import ceil
+from typing import NamedTuple
 
 from ibgen.advisor.references import RailPods, Reference, references
 from ibgen.advisor.request import MANAGERS, InitRequest
@@ -27,6 +28,13 @@ _WORST_PAIR_RATIO = 3
 _SHARED_RAIL_LEAVES = 0.85
 
 
+class LeafLinks(NamedTuple):
+    """A leaf's links to nodes and to spines."""
+
+    down: int
+    up: int
+
+
 @dataclass(frozen=True)
 class ServiceLeaves:
     """Leaves of their own for storage servers, login nodes and managers."""
@@ -44,8 +52,8 @@ class Candidate:
     topology: str
     switch: SwitchModel
     oversubscription: str = ""
-    #: A leaf's links to nodes and to spines, where the default does not suit.
-    leaf: tuple[int, int] | None = None
+    #: None where the default suits.
+    leaf: LeafLinks | None = None
     leaf_count: int = 0
     rails_per_leaf: int = 1
     #: The links between two switches that have no spines.
@@ -114,7 +122,7 @@ def _rail_tree(request: InitRequest, switch: SwitchModel) -> Candidate:
     whole = half - half % request.server.rack_nodes
     fits = 0 < whole < half and whole % switch.cage_type.ports == 0
     if fits and not request.oversubscription and request.server.speed == switch.speeds[0]:
-        return replace(tree, leaf=(whole, whole))
+        return replace(tree, leaf=LeafLinks(whole, whole))
     return tree
 
 
@@ -130,17 +138,18 @@ def leaner(request: InitRequest, best: Candidate, tiers: int) -> Iterator[Candid
     down = _node_links(request, switch, half)
     nodes = down // request.server.ports * half
     hosts = request.final_nodes + (0 if request.storage_fabric else request.storage + request.login)
-    if tiers > 2 and nodes and 0 < (others := (hosts - 1) // nodes) <= half:
-        groups = Groups(nodes=nodes, leaves=half, spines=half, links_between=half * (half // others))
-        yield replace(_candidate(request, DRAGONFLY, switch), leaf=(down, half), groups=groups)
+    other_groups = (hosts - 1) // nodes if nodes else 0
+    if tiers > 2 and 0 < other_groups <= half:
+        groups = Groups(nodes=nodes, leaves=half, spines=half, links_between=half * (half // other_groups))
+        yield replace(_candidate(request, DRAGONFLY, switch), leaf=LeafLinks(down, half), groups=groups)
 
 
-def _economy_leaf(request: InitRequest, switch: SwitchModel) -> tuple[int, int] | None:
+def _economy_leaf(request: InitRequest, switch: SwitchModel) -> LeafLinks | None:
     """Exactly 2:1, with a number of uplinks that divides well: the spines' number must be a divisor of it."""
     step = request.server.rack_nodes if request.server.rack_nodes > 1 else 4
     up = switch.ports // 3 // step * step
-    whole = up and up % switch.cage_type.ports == 0
-    return (2 * up, up) if whole and request.server.speed == switch.speeds[0] else None
+    fills_cages = up > 0 and up % switch.cage_type.ports == 0
+    return LeafLinks(2 * up, up) if fills_cages and request.server.speed == switch.speeds[0] else None
 
 
 def _node_links(request: InitRequest, switch: SwitchModel, ports: int) -> int:
@@ -154,11 +163,9 @@ def _whole_cages(switch: SwitchModel, ports: float) -> int:
 
 def uplinks(request: InitRequest, design: Candidate) -> int:
     """Those of a leaf that serves the nodes."""
-    return (
-        design.leaf[1]
-        if design.leaf
-        else _whole_cages(design.switch, design.switch.ports / (1 + request.ratio))
-    )
+    if design.leaf:
+        return design.leaf.up
+    return _whole_cages(design.switch, design.switch.ports / (1 + request.ratio))
 
 
 def service_ports(request: InitRequest, design: Candidate) -> int:
@@ -182,7 +189,10 @@ def two_switches(request: InitRequest, switch: SwitchModel) -> Iterator[Candidat
 def shared_rails(request: InitRequest, switch: SwitchModel) -> Iterator[Candidate]:
     """As few rails to a leaf as give the fewest leaves. All of them on one would be a plain tree."""
     server, tree = request.server, _rail_tree(request, switch)
-    down = tree.leaf[0] if tree.leaf else _node_links(request, switch, switch.ports - uplinks(request, tree))
+    if tree.leaf:
+        down = tree.leaf.down
+    else:
+        down = _node_links(request, switch, switch.ports - uplinks(request, tree))
     leaves = {
         rails: ceil(request.final_nodes / (down // rails)) * server.ports // rails
         for rails in divisors(server.ports)[:-1]
@@ -196,11 +206,9 @@ def shared_rails(request: InitRequest, switch: SwitchModel) -> Iterator[Candidat
 def reference_design(request: InitRequest, by_name: bool) -> Iterator[Candidate]:
     """It has the switches of whole scalable units, so below half of one it is offered only by name."""
     reference = references().get(request.server.model.name)
-    if (
-        not reference
-        or request.ratio != 1
-        or (request.final_nodes * 2 < reference.unit_nodes and not by_name)
-    ):
+    if not reference or request.ratio != 1:
+        return
+    if request.final_nodes * 2 < reference.unit_nodes and not by_name:
         return
     usual = request.catalog.switches[reference.switch]
     switch = next((m for m in request.switches or [usual] if _wiring(m) == _wiring(usual)), None)
@@ -213,7 +221,7 @@ def reference_design(request: InitRequest, by_name: bool) -> Iterator[Candidate]
         SUPERPOD,
         RAILS,
         switch,
-        leaf=(down, down) if reference.leaf_ports else None,
+        leaf=LeafLinks(down, down) if reference.leaf_ports else None,
         leaf_count=leaves if leaves > filled else 0,
         pods=reference.pods if reference.pods and units >= reference.pods.from_units else None,
         reference=reference,

@@ -19,7 +19,7 @@ from ibgen.inventory.loader import parse_inventory
 from ibgen.inventory.spec import Inventory
 from ibgen.model.plan import Plan
 from ibgen.optimizer import Score
-from ibgen.optimizer.judging import final_plan
+from ibgen.optimizer.judging import final_plan, module_count
 from ibgen.planner import make_plan
 from ibgen.topology.design import divisors
 
@@ -47,7 +47,7 @@ class Quote:
 
     @property
     def tiers(self) -> int:
-        return sum(count > 0 for count in self.counts)
+        return sum(1 for count in self.counts if count)
 
 
 class Placed(NamedTuple):
@@ -91,15 +91,12 @@ def tried(request: InitRequest, design: Candidate) -> Offer | Misfit:
     return Offer(design, now, final)
 
 
-def trial_text(request: InitRequest, design: Candidate) -> str:
+def trial_inventory(request: InitRequest, design: Candidate) -> Inventory:
     """The inventory's folder may not exist yet, so a trial names the catalog files by their whole paths."""
     folder = request.path.parent.resolve()
     files = tuple(str((folder / file).resolve()) for file in request.catalog_files)
-    return inventory_text(replace(request, catalog_files=files), design)
-
-
-def trial_inventory(request: InitRequest, design: Candidate) -> Inventory:
-    return parse_inventory(trial_text(request, design), request.path, follow_lock=False)
+    text = inventory_text(replace(request, catalog_files=files), design)
+    return parse_inventory(text, request.path, follow_lock=False)
 
 
 def _final_plan(request: InitRequest, design: Candidate) -> Plan:
@@ -192,7 +189,7 @@ def plan_quote(plan: Plan) -> Quote:
         counts=_counts(plan),
         bandwidth=figures.bandwidth[_COMPUTE],
         chassis=len({switch.chassis for switch in plan.switches.values()}),
-        modules=sum(bool(plug.module) for plug in plan.plugs),
+        modules=module_count(plan),
         cables=len(plan.cables),
         racks=len({plan.spots[name].rack for name in plan.devices if name in plan.spots}),
         power=figures.power.total,

@@ -31,6 +31,7 @@ def inventory_text(request: InitRequest, design: Candidate) -> str:
     services = [name for name, count in (("storage", request.storage), ("login", request.login)) if count]
     if not (design.takes_services or design.storage_fabric):
         services = []
+    service_speed = server.storage_speed if storage_switch else server.speed
     return render_template(
         "init/inventory.yaml.j2",
         None,
@@ -44,8 +45,7 @@ def inventory_text(request: InitRequest, design: Candidate) -> str:
         node_groups=[group, "later"] if request.grows else [group],
         services=services,
         service_model=generic_model(request.catalog),
-        service_adapter=server.adapter
-        or _adapter(request, server.storage_speed if storage_switch else server.speed),
+        service_adapter=server.adapter or _adapter(request, service_speed),
         storage_names=f"storage{_span(0, request.storage, request.storage)}",
         login_names=f"login{_span(0, request.login, request.login)}",
         storage_ports=STORAGE_PORTS,
@@ -53,7 +53,7 @@ def inventory_text(request: InitRequest, design: Candidate) -> str:
         storage_switch=storage_switch,
         managers=MANAGERS,
         manager=manager_for(request, design.switch, design.plain_managers),
-        storage_manager=storage_switch and manager_for(request, storage_switch, plain=False),
+        storage_manager=manager_for(request, storage_switch, plain=False) if storage_switch else None,
         scalar=_scalar,
         expand=expand,
         fold=fold,
@@ -100,7 +100,6 @@ def _span(after: int, last: int, final: int, least_digits: int = 2) -> str:
 
 def _scalar(text: str) -> str:
     """Text that YAML reads back unchanged."""
-    plain = re.fullmatch(r"[A-Za-z][A-Za-z0-9._/-]*", text) and yaml.safe_load(text) == text
-    return (
-        text if plain else yaml.safe_dump(text, default_style='"', allow_unicode=True, width=1 << 16).strip()
-    )
+    if re.fullmatch(r"[A-Za-z][A-Za-z0-9._/-]*", text) and yaml.safe_load(text) == text:
+        return text
+    return yaml.safe_dump(text, default_style='"', allow_unicode=True, width=1 << 16).strip()

@@ -320,3 +320,8 @@ def test_every_design_has_the_figures_shown_and_grows_with_no_cable_moved(tmp_pa
 def test_no_design_rests_on_a_fallback_while_others_fit(tmp_path, model, switches):
     result = run("init", "--gpus", 16, "--model", *model, "-o", tmp_path / "a.yaml", "--json")
     assert {design["switch"] for design in json.loads(result.stdout)["designs"]} == switches
+
+
+def test_a_design_number_is_read_whole():
+    result = run("init", "--gpus", 8, "--model", "dgx-a100", "--switch", "qm8700", "--design", "0000000012")
+    assert (result.exit_code, "the comparison has only" in result.stderr) == (2, True)
