@@ -61,12 +61,13 @@ def command(
     if output.is_dir() or output.name in ("", "..", "-"):
         raise click.BadParameter("name a file, such as `site.yaml`", param_hint="--output")
     catalog = load_catalog()
+    assigned = [text.partition("=") for text in columns]
     choices = Choices(
-        columns={_one_of(role, ROLES, "--column"): at for role, _, at in (c.partition("=") for c in columns)},
+        columns={_one_of(role, ROLES, "--column"): column for role, _, column in assigned},
         switches=expanded(switches, "--switches"),
         hosts=expanded(hosts, "--hosts"),
         models=_switch_models(models, catalog),
-        speed=_one_of(speed, catalog.speeds, "--speed") if speed else speed,
+        speed=_one_of(speed, catalog.speeds, "--speed") if speed else "",
         partial=partial,
     )
     with working("Adopting"):

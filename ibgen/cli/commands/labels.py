@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from math import ceil
 from pathlib import Path
 from typing import Any
 
@@ -92,9 +93,7 @@ def command(
         files = label_files(plan, kind, lambda: labels, "", start)
         what = counted(len(labels), "label")
         if on_sheets:
-            sheets, last = divmod(start - 2 + len(labels), positions)
-            what += f" ({counted(sheets + 1, 'sheet')} of {paper.name}"
-            what += f"; the next free position is {last + 2})" if last + 1 < positions else ")"
+            what += f" ({_sheets_taken(paper.name, positions, start - 1 + len(labels))})"
     output = output or Path("out") / f"{plan.name}-reprint"
     if suffix:
         wanted = [file for file in files if file.path.endswith(suffix)]
@@ -107,6 +106,13 @@ def command(
     if plan.draft and not calibration:
         click.echo("The labels say DRAFT, since no lock records this plan. `ibgen lock` issues it.", err=True)
     click.echo(f"Wrote {what} to {output}")
+
+
+def _sheets_taken(stock: str, positions: int, used: int) -> str:
+    """`used` counts the positions from the start of the first sheet."""
+    sheets = f"{counted(ceil(used / positions), 'sheet')} of {stock}"
+    on_last = used % positions
+    return f"{sheets}; the next free position is {on_last + 1}" if on_last else sheets
 
 
 def _file_suffix(output: Path | None) -> str:
@@ -134,16 +140,17 @@ def _file_suffix(output: Path | None) -> str:
 
 def _with_stock(plan: Plan, kind: str, stock: str | None, roll: str | None) -> Plan:
     paper, tape = stocks_for(plan, kind)
-    paper, tape = _named(plan, stock, False) or paper, _named(plan, roll, True) or tape
+    if stock is not None:
+        paper = _named(plan, stock, roll=False)
+    if roll is not None:
+        tape = _named(plan, roll, roll=True)
     chosen: dict[str, Any] = dict(zip(KINDS[kind].stock_keys, (paper, tape), strict=True))
     settings = replace(plan.labels, **chosen)
     check_offsets(settings, [paper])
     return replace(plan, labels=settings)
 
 
-def _named(plan: Plan, name: str | None, roll: bool) -> LabelStock | None:
-    if name is None:
-        return None
+def _named(plan: Plan, name: str, roll: bool) -> LabelStock:
     known = plan.catalog.label_stock
     if name.lower() not in known:
         raise refusal(plan.where, f"the catalog has no label stock {quoted(name)}", suggest(name, known))

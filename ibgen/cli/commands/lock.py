@@ -51,7 +51,7 @@ def command(inventory: Path, allow_moves: bool, not_built: bool, upgrade: bool, 
         if output:
             click.echo("No change, so no files. `ibgen diff --against` gives an earlier one's.", err=True)
         return
-    if review.change.moves_cables and not (allow_moves or not_built):
+    if change.moves_cables and not (allow_moves or not_built):
         click.echo(f"{lock}:1: not issued, as {review.concerns['moves']}: {review.headline}", err=True)
         click.echo("  Review it with `ibgen diff`. If the moves are wanted, add --allow-moves.", err=True)
         click.get_current_context().exit(1)
@@ -81,7 +81,7 @@ def command(inventory: Path, allow_moves: bool, not_built: bool, upgrade: bool, 
 
 
 def _cautions(review: "Review") -> Iterator[tuple[str, str]]:
-    """What was issued perhaps without the user's meaning to, each with what to do then."""
+    """What the user may not have meant to issue, each with its remedy."""
     if review.likely_renames:
         name, old_name = next(iter(review.likely_renames.items()))
         yield (

@@ -1,6 +1,7 @@
 """`ibgen netbox`."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
@@ -8,6 +9,9 @@ from ibgen.cli.common import PATH, inventory_argument, planned, working
 from ibgen.model.words import counted, printable
 from ibgen.rendering.files import json_text
 from ibgen.rendering.folder import write_folder
+
+if TYPE_CHECKING:
+    from ibgen.netbox import Update
 
 
 @click.command("netbox")
@@ -35,24 +39,23 @@ def command(
         write_folder(folder, update.files())
     if as_json:
         paths = [step.path for step in update.steps]
-        click.echo(
-            json_text({"site": update.site, **update.counts(), "files": paths, "notes": update.notes}),
-            nl=False,
-        )
+        data = {"site": update.site, **update.counts(), "files": paths, "notes": update.notes}
+        click.echo(json_text(data), nl=False)
     else:
-        for action, kinds in update.counts().items():
-            if kinds:
-                amounts = (
-                    counted(count, kind.replace("-", " ").removesuffix("s")) for kind, count in kinds.items()
-                )
-                click.echo(f"To {action}: {', '.join(amounts)}")
-        for note in update.notes:
-            click.echo(f"Note: {note}")
-        if not update.steps:
-            click.echo(f"The site {printable(update.site)} in NetBox matches the plan.")
-        elif not check:
-            click.echo(
-                f"Wrote {counted(len(update.steps), 'file')}. {folder / 'README.md'} gives their order."
-            )
+        _print_summary(update)
+        if update.steps and not check:
+            files = counted(len(update.steps), "file")
+            click.echo(f"Wrote {files}. {folder / 'README.md'} gives their order.")
     if check and update.steps:
         click.get_current_context().exit(1)
+
+
+def _print_summary(update: "Update") -> None:
+    for action, kinds in update.counts().items():
+        amounts = [counted(count, kind.replace("-", " ").removesuffix("s")) for kind, count in kinds.items()]
+        if amounts:
+            click.echo(f"To {action}: {', '.join(amounts)}")
+    for note in update.notes:
+        click.echo(f"Note: {note}")
+    if not update.steps:
+        click.echo(f"The site {printable(update.site)} in NetBox matches the plan.")

@@ -9,6 +9,7 @@ import click
 
 from ibgen.cli.common import PATH, inventory_argument, planned, print_warnings, working
 from ibgen.diagnostics import quoted, refusal, suggest
+from ibgen.rendering.files import json_text
 
 if TYPE_CHECKING:
     from ibgen.change.review import Review
@@ -69,7 +70,6 @@ def command(
 
     Needs the Debian packages opensm, ibsim-utils and infiniband-diags, but neither root nor an adapter.
     """
-    from ibgen.rendering.files import json_text
     from ibgen.simulate.failures import find_failures
     from ibgen.simulate.programs import find_programs
     from ibgen.simulate.trial import Trial, simulate
@@ -129,13 +129,12 @@ def _simulate_steps(review: "Review", fabrics: list[str], trial: "Trial", as_jso
     """Whether every step passes."""
     from ibgen.change.stages import stages
     from ibgen.change.work import step_title
-    from ibgen.rendering.files import json_text
     from ibgen.rendering.templates import render_template
     from ibgen.simulate.change import simulate_change
 
     boots = []
-    for name in fabrics:
-        if review.work.steps:
+    if review.work.steps:
+        for name in fabrics:
             with working(f"Simulating the steps in {name}"):
                 boots += simulate_change(stages(review.work, name), review.promises.percents, trial)
     steps = []

@@ -55,15 +55,13 @@ def handover_sheets(plan: Plan) -> list[Sheet]:
     cables = sum(line.kind == "cable" for line in serials)
     modules = sum(line.kind == "module" for line in serials)
     contents = {
-        "Open faults": f"{counted(len(faults), 'fault')} to put right." if faults else "None.",
-        "Deviations": f"{counted(len(changed), 'cable')} of another part than planned."
-        if changed
-        else "None.",
-        "Spares": f"{counted(used, 'spare')} used{stock}." if spares else "None used.",
-        "Notes": f"On {counted(len(noted), 'cable')}." if noted else "None.",
+        "Open faults": f"{counted(len(faults), 'fault')} to put right.",
+        "Deviations": f"{counted(len(changed), 'cable')} of another part than planned.",
+        "Spares": f"{counted(used, 'spare')} used{stock}.",
+        "Notes": f"On {counted(len(noted), 'cable')}.",
         "Racks": "How far each rack is.",
         "As built": "Every cable, with its part, its state and who reported it.",
-        "Serials": f"Of {counted(cables, 'cable')} and {counted(modules, 'module')}." if serials else "None.",
+        "Serials": f"Of {counted(cables, 'cable')} and {counted(modules, 'module')}.",
     }
     judged = _judged(plan, faults)
     sheets = []
@@ -81,8 +79,10 @@ def handover_sheets(plan: Plan) -> list[Sheet]:
     tabs = {sheet.name for sheet in sheets}
     rows = [*_standing(judged, len(faults)), _heading("What follows")]
     for name, text in contents.items():
-        title = Styled(name, LINK, link=name) if name in tabs else Styled(name, BOLD)
-        rows.append(StyledRow([title, Styled(text, WRAPPED, len(_WIDTHS) - 1)], height_pt=18))
+        if name in tabs:
+            rows.append(_entry(Styled(name, LINK, link=name), text))
+        else:
+            rows.append(_entry(Styled(name, BOLD), "None used." if name == "Spares" else "None."))
     columns = [Column(width=width) for width in _WIDTHS]
     rows += _sign_off()
     return [marked_sheet(plan, "Sign-off", columns, rows, title="Hand-over", landscape=False), *sheets]
@@ -100,12 +100,16 @@ def _judged(plan: Plan, faults: Sequence[OpenFault]) -> Plan:
 def _standing(plan: Plan, faults: int) -> Iterator[StyledRow]:
     total = state_counts(plan)
     untested = total.cables - total.states["tested"]
-    lacks = [f"{untested:,} of {counted(total.cables, 'cable')} not tested"] if untested else []
-    lacks += [counted(faults, "open fault")] if faults else []
-    verdict = f"NOT COMPLETE: {listed(lacks)}."
-    yield _heading(
-        verdict if lacks else f"Complete: {counted(total.cables, 'cable')} tested, and no open fault."
-    )
+    cables = counted(total.cables, "cable")
+    lacks = []
+    if untested:
+        lacks.append(f"{untested:,} of {cables} not tested")
+    if faults:
+        lacks.append(counted(faults, "open fault"))
+    if lacks:
+        yield _heading(f"NOT COMPLETE: {listed(lacks)}.")
+    else:
+        yield _heading(f"Complete: {cables} tested, and no open fault.")
     dates = sorted(mark.date[:10] for mark in plan.marks.values() if mark.date)
     last = f" The latest report is of {dates[-1]}." if dates else ""
     issue = "a draft" if plan.draft else f"issue {plan.stamp}"
@@ -130,6 +134,10 @@ def _sign_off() -> Iterator[StyledRow]:
     yield StyledRow([Styled("", HEADER), Styled("Name", HEADER, 2), *titles], height_pt=18)
     for role in ("Installed by", "Checked by", "Accepted by"):
         yield StyledRow([role, Styled("", across=2), "", "", ""], height_pt=34)
+
+
+def _entry(title: Styled, text: str) -> StyledRow:
+    return StyledRow([title, Styled(text, WRAPPED, len(_WIDTHS) - 1)], height_pt=18)
 
 
 def _heading(text: str) -> StyledRow:

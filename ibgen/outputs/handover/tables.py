@@ -184,11 +184,11 @@ def _removed_for_good(plan: Plan) -> dict[str, RemovedCable]:
 
 def spares(plan: Plan) -> Iterator[SpareLine]:
     """The parts whose use is not the plan's. Two cables that trade parts use no spare."""
-    more: Counter[str] = Counter()
-    fitted: Counter[str] = Counter()
-    freed: Counter[str] = Counter()
+    beyond_plan: Counter[str] = Counter()  # in place, less planned
+    fitted: Counter[str] = Counter()  # put where another part was planned
+    freed: Counter[str] = Counter()  # gave way to another part, and did not fail
     failed: Counter[str] = Counter()
-    renewed: Counter[str] = Counter()
+    renewed: Counter[str] = Counter()  # failed, and replaced by its like
     # A spare that was used again under another id counts there.
     fitted_again = {mark.serial.upper() for mark in plan.marks.values() if mark.serial and mark.fitted}
     cables = [(name, plan.cables[name].part, mark) for name, mark in plan.marks.items()]
@@ -202,7 +202,7 @@ def spares(plan: Plan) -> Iterator[SpareLine]:
             renewed[planned] += failures
             continue
         if name in plan.cables:
-            more.update({mark.fitted: 1, planned: -1})
+            beyond_plan.update({mark.fitted: 1, planned: -1})
         if name in plan.cables or mark.serial.upper() not in fitted_again:
             fitted[mark.fitted] += 1
         if failures:
@@ -213,12 +213,12 @@ def spares(plan: Plan) -> Iterator[SpareLine]:
     for part in sorted({*fitted, *freed, *failed}, key=natural):
         traded = min(fitted[part], freed[part])
         needed, set_aside = fitted[part] - traded + renewed[part], freed[part] - traded
-        if needed or set_aside or more[part] or failed[part]:
+        if needed or set_aside or beyond_plan[part] or failed[part]:
             required, stock = plan.required.get(part, 0), ordered.get(part, 0)
             yield SpareLine(
                 part=part,
                 planned=required,
-                as_built=required + more[part],
+                as_built=required + beyond_plan[part],
                 replaced=failed[part],
                 spares_ordered=stock,
                 spares_used=min(needed, stock),

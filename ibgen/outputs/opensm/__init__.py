@@ -32,7 +32,9 @@ def _sheet(plan: Plan) -> str:
             for end in (link.a, link.b):
                 if end.device == host.name:
                     place: list[Cell] = [end.hca, link.fabric, host.rack, host.u]
-                    for plane, number in (plan.guids.planes(host.name, end.label) or {0: 0}).items():
-                        guid = guid_text(number) if number else ""
-                        rows.append([host.name, end.label, guid, plane or "", *place])
+                    known = plan.guids.planes(host.name, end.label)
+                    for plane, number in known.items():
+                        rows.append([host.name, end.label, guid_text(number), plane or "", *place])
+                    if not known:
+                        rows.append([host.name, end.label, "", "", *place])
     return csv_text(["device", "port", "guid", "plane", "hca", "fabric", "rack", "u"], rows)

@@ -17,6 +17,8 @@ FILES = {
 }
 #: In units of 4 KiB: what high-priority lanes may send before a low one has a turn.
 _HIGH_LIMIT = 16
+#: The value of `max_op_vls` for each number of data lanes.
+_LANE_CODES = {2: 2, 4: 3, 8: 4}
 
 
 class Option(NamedTuple):
@@ -76,9 +78,10 @@ def sections(setup: Setup, present: Collection[str]) -> dict[str, list[Option]]:
 
 
 def _manager(setup: Setup) -> list[Option]:
-    options = [Option("sm_priority", str(setup.priority))]
+    options = []
     if setup.port and setup.guid:
-        options.insert(0, Option("guid", guid_text(setup.guid), f"{setup.port} {setup.port.hca}".strip()))
+        options.append(Option("guid", guid_text(setup.guid), f"{setup.port} {setup.port.hca}".strip()))
+    options.append(Option("sm_priority", str(setup.priority)))
     if setup.shares_host:
         options.append(Option("log_file", setup.log_file))
     return [*options, Option("force_log_flush", "TRUE", "Otherwise SUBNET UP can take minutes to show.")]
@@ -98,10 +101,13 @@ def _qos(setup: Setup) -> list[Option]:
     options = [Option("qos", "TRUE")]
     if LANE_ENGINES.intersection(setup.routing.engines):
         return options
-    code = (max(len(classes), 2) - 1).bit_length() + 1
-    lanes = 2 ** (code - 1)
+    lanes = next(count for count in _LANE_CODES if count >= len(classes))
     options.append(
-        Option("max_op_vls", str(code), f"The code for {lanes} lanes. Fewer lanes get larger buffers.")
+        Option(
+            "max_op_vls",
+            str(_LANE_CODES[lanes]),
+            f"The code for {lanes} lanes. Fewer lanes get larger buffers.",
+        )
     )
     if classes:
         high, low = (

@@ -155,8 +155,8 @@ def _partitions(setup: Setup) -> str:
 
 
 def _tenant_rules(setup: Setup, partition: Partition) -> list[_Rule]:
-    levels = [level.sl for level in setup.fabric.subnet.qos if partition.name in level.partitions]
-    flags = [*_ipoib_flags(partition.ipoib), *(f"sl={sl}" for sl in levels)]
+    sl_flags = [f"sl={level.sl}" for level in setup.fabric.subnet.qos if partition.name in level.partitions]
+    flags = [*_ipoib_flags(partition.ipoib), *sl_flags]
     notes = [f"IPoIB: {partition.ipoib}."] if partition.ipoib else []
     if missing := _missing(setup, partition.members):
         notes.append(f"Left out for want of a GUID: {counted(len(missing), 'port')}. README.md names them.")
@@ -170,7 +170,7 @@ def _tenant_rules(setup: Setup, partition: Partition) -> list[_Rule]:
     rules = [rule._replace(flags=["indx0", *flags], members=first)]
     if others:
         note = "The same partition, for members that do not hold it at index 0."
-        rules.append(rule._replace(notes=[note], flags=[f"sl={sl}" for sl in levels]))
+        rules.append(rule._replace(notes=[note], flags=sl_flags))
     return rules
 
 
@@ -209,9 +209,9 @@ def _port_list(setup: Setup, ports: Sequence[Port]) -> str:
 def _waits(setup: Setup) -> Iterator[_Wait]:
     routing, subnet = setup.routing, setup.fabric.subnet
     if setup.port and not setup.guid and not setup.runs_ufm:
-        meanwhile = (
-            "manage.sh adds it on the host." if _must_bind(setup) else "OpenSM takes the host's one port."
-        )
+        meanwhile = "OpenSM takes the host's one port."
+        if _must_bind(setup):
+            meanwhile = "manage.sh adds it on the host."
         yield _Wait("The `guid` line", meanwhile, f"`{setup.port}`")
     if routing.missing_roots:
         meanwhile = "OpenSM guesses the roots, and a missing link can make it guess badly."
@@ -275,7 +275,7 @@ def _readme(setup: Setup, present: Sequence[str]) -> str:
     )
     waits = [wrap(f"- **{wait.what}** needs {wait.needs}. {wait.meanwhile}") for wait in _waits(setup)]
     in_tenants = {name for partition in setup.fabric.subnet.partitions for name in partition.members}
-    outside = [name for name in setup.fabric.nodes if name not in in_tenants] if in_tenants else []
+    outside = [name for name in setup.fabric.nodes if name not in in_tenants]
     return _render(
         "README.md",
         setup,
@@ -284,6 +284,6 @@ def _readme(setup: Setup, present: Sequence[str]) -> str:
         ufm=ufm_steps(setup, present) if setup.runs_ufm else None,
         waits=waits,
         must_bind=_must_bind(setup),
-        outside=fold(outside),
+        outside=fold(outside) if in_tenants else "",
         unreached=fold(setup.unreached),
     )

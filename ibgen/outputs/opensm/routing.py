@@ -10,6 +10,7 @@ from ibgen.model.subnet import ROOTED_ENGINES
 from ibgen.model.wiring import Port
 from ibgen.outputs.opensm.shape import Island
 
+#: Empty where stock OpenSM has nothing like it.
 _STAND_INS = {"ar_updn": "updn", "ar_ftree": "ftree", "ar_minhop": "minhop", "dfp": "", "dfp2": ""}
 
 
@@ -43,7 +44,9 @@ class Routing:
 def stock_engines(engines: Sequence[str]) -> tuple[str, ...]:
     """The engines of stock OpenSM that stand in for NVIDIA's."""
     found = [stock for engine in engines if (stock := _STAND_INS.get(engine, engine))]
-    return tuple(dict.fromkeys(found if set(found) - {"no_fallback"} else ["updn", *found]))
+    if set(found) <= {"no_fallback"}:
+        found.insert(0, "updn")
+    return tuple(dict.fromkeys(found))
 
 
 def plane_numbers(planes: int) -> range:
@@ -96,7 +99,7 @@ def _by_shape(fabric: Fabric, island: Island) -> tuple[list[str], list[str], str
         # route in silence. dnup ranks switches from the hosts up, so it needs no roots.
         guessing = [*adaptive, "updn"] if adaptive else ftree
         without_roots = [*guessing, "dnup"] if island.is_regular else ["dnup"]
-        # It also keeps the subnet up when a change loads the GUIDs of a new top tier before that is cabled.
+        # dnup also keeps the subnet up when a change loads the GUIDs of a new top tier before it is cabled.
         final = dict.fromkeys((*(adaptive or ftree), *rooted, "dnup"))
         return list(final), without_roots, "The fabric is a tree."
     if ranking.shape == "dragonfly":

@@ -1,6 +1,6 @@
 """What one subnet manager is to do."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -76,11 +76,11 @@ def setups(plan: Plan, fabric: Fabric) -> list[Setup]:
     managers = sorted((name for name in fabric.managers if name in ports), key=lambda n: -priorities[n])
     routings: dict[Island, Routing] = {}
     found = []
-    bound: list[Port | None] = [ports[name][0] for name in managers]
-    island_of = {
-        port: next((part for part in parts if any(port in on for on in part.ports.values())), parts[0])
-        for port in bound or [None]
-    }
+    island_of: dict[Port | None, Island] = {}
+    for name in managers:
+        island_of[ports[name][0]] = _island_with(ports[name][0], parts)
+    if not managers:
+        island_of[None] = parts[0]
     for port, island in island_of.items():
         standby = island in routings
         if not standby:
@@ -106,6 +106,11 @@ def setups(plan: Plan, fabric: Fabric) -> list[Setup]:
             )
         )
     return found
+
+
+def _island_with(port: Port, parts: Sequence[Island]) -> Island:
+    """The largest, for a port that hangs on no switch."""
+    return next((part for part in parts if any(port in on for on in part.ports.values())), parts[0])
 
 
 def _shares_host(plan: Plan, manager: str) -> bool:

@@ -32,14 +32,15 @@ class Island:
     @cached_property
     def is_regular(self) -> bool:
         """Every leaf has hosts and the switches of a tier are cabled alike, so OpenSM finds the roots."""
-        seen: dict[tuple[int, int], set[tuple[int, ...]]] = {}
+        first_of_tier: dict[tuple[int, int], tuple[int, ...]] = {}
         for name, level in self.ranking.graph.levels.items():
             if level == LEAF and name not in self.ports:
                 return False
             for step in (-1, 1):
                 counts = self._link_counts(name, step)
-                seen.setdefault((level, step), set()).add(counts)
-        return all(len(kinds) == 1 and len(set(*kinds)) <= 1 for kinds in seen.values())
+                if len(set(counts)) > 1 or counts != first_of_tier.setdefault((level, step), counts):
+                    return False
+        return True
 
     def _link_counts(self, name: str, step: int) -> tuple[int, ...]:
         """How many links a switch has to each of its neighbors that is `step` levels above it."""

@@ -39,7 +39,9 @@ class OrderLine:
 
     @property
     def confidence(self) -> str:
-        return "substitute" if self.replaces else "assumed" if self.planned.assumed else "confirmed"
+        if self.replaces:
+            return "substitute"
+        return "assumed" if self.planned.assumed else "confirmed"
 
     @property
     def note(self) -> str:
