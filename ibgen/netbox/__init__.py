@@ -8,7 +8,7 @@ from pathlib import Path
 from ibgen.model.plan import Plan
 from ibgen.model.words import listed, printable
 from ibgen.netbox.cabling import Cabling
-from ibgen.netbox.fates import CableFates
+from ibgen.netbox.fates import NetBoxFates
 from ibgen.netbox.matching import find_site, match_devices, match_racks
 from ibgen.netbox.ports import match_ports
 from ibgen.netbox.racking import RackUpdate
@@ -62,7 +62,7 @@ def netbox_update(plan: Plan, exports: Sequence[Path]) -> Update:
     site.check_whole(list(devices.values()), list(racks.values()))
     objects = Objects(plan, [name for name, device in devices.items() if not made_by_ibgen(device)])
     ports = match_ports(plan, objects.wiring, site, devices)
-    fates = CableFates(plan, objects, site, devices, ports)
+    fates = NetBoxFates(plan, objects, site, devices, ports)
     racking = RackUpdate(plan, objects, site, racks, devices)
     edits = Edits()
     racking.edit(edits, fates.deleted_devices)

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator, Mapping
 
 from ibgen.model.names import without_leg
 from ibgen.model.words import counted, figure, listed
-from ibgen.netbox.fates import CableFates
+from ibgen.netbox.fates import NetBoxFates
 from ibgen.netbox.ports import Ports, slug_of
 from ibgen.netbox.records import Record
 from ibgen.netbox.site import PORT_KINDS, CabledPorts, NetBoxSite, made_by_ibgen, number
@@ -32,7 +32,7 @@ class Cabling:
         site: NetBoxSite,
         devices: Mapping[str, Record],
         ports: Ports,
-        fates: CableFates,
+        fates: NetBoxFates,
     ) -> None:
         self._objects = objects
         self._site = site

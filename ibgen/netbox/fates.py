@@ -20,7 +20,7 @@ _CABLE_ID = re.compile(f"[{ID_ALPHABET}]{{3}}-[{ID_ALPHABET}]{{3}}")
 _Pair = frozenset[Record | None]
 
 
-class CableFates:
+class NetBoxFates:
     """Each cable of the site serves the plan and stays, is deleted, or is left alone as unplanned."""
 
     def __init__(
