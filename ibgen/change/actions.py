@@ -41,8 +41,9 @@ class _Cabling:
 
     def __init__(self, change: Change, steps: Sequence[Step]) -> None:
         self._change, self._old, self._new = change, change.old, change.new
-        self._out: dict[str, int] = {}
-        self._in: dict[str, int] = {}
+        # The step in which each cable or cage loses its last link, and that in which it gets its first.
+        self._cables_out: dict[str, int] = {}
+        self._cables_in: dict[str, int] = {}
         self._cages_out: dict[PortName, int] = {}
         self._cages_in: dict[PortName, int] = {}
         #: By cable and device, for the links that come back as they were. They may go down once for each end.
@@ -50,20 +51,21 @@ class _Cabling:
         for step in steps:
             for item in step.links:
                 if item.old:
-                    self._out.update(dict.fromkeys(item.old.cable_ids, step.number))
+                    self._cables_out.update(dict.fromkeys(item.old.cable_ids, step.number))
                     self._cages_out.update(dict.fromkeys(_cages(item, item.old, self._old), step.number))
                 if item.old == item.new:
-                    ends = (p.device for p in (item.link.a, item.link.b) if item.only in ("", p.device))
+                    ends = (p.device for p in (item.link.a, item.link.b) if item.only_for in ("", p.device))
                     self._visits.update(dict.fromkeys(product(item.link.cable_ids, ends), step.number))
         for step in reversed(steps):
             for item in step.links:
                 if item.new:
-                    self._in.update(dict.fromkeys(item.new.cable_ids, step.number))
+                    self._cables_in.update(dict.fromkeys(item.new.cable_ids, step.number))
                     self._cages_in.update(dict.fromkeys(_cages(item, item.new, self._new), step.number))
         self._replaced = {device.name for device in change.devices_that("replaced")}
         self._lifted = {device.name for device in change.devices_that("replaced", "re-racked")}
+        #: By cage, the ports that stay live.
         self._staying: dict[PortName, list[str]] = defaultdict(list)
-        if self._out:
+        if self._cables_out:
             for port in (port for link in change.untouched for port in (link.a, link.b)):
                 self._staying[self._new.cage_of(port)].append(port.label)
         self._prepared = next((step.number for step in steps if step.prepares), 0)
@@ -72,36 +74,46 @@ class _Cabling:
         #: The panels that then still have a trunk to lose.
         self._busy = {
             end.device
-            for name, step in self._out.items()
+            for name, step in self._cables_out.items()
             if step > self._prepared and (cable := self._old.cables[name]).kind == "trunk"
             if cable != self._new.cables.get(name)
             for end in cable.legs[0][1:]
         }
 
     def actions(self) -> Iterator[Action]:
+        yield from self._cable_actions()
+        yield from self._module_actions()
+
+    def _step_out(self, cable: str) -> int:
+        return self._cables_out.get(cable) or self._cables_in[cable]
+
+    def _step_in(self, cable: str) -> int:
+        return self._cables_in.get(cable) or self._cables_out[cable]
+
+    def _cable_actions(self) -> Iterator[Action]:
         installed = set()
-        for name in {**self._out, **self._in}:
+        for name in {**self._cables_out, **self._cables_in}:
             old, new = self._old.cables.get(name), self._new.cables.get(name)
             if old and new and (old.part, old.kind) == (new.part, new.kind):
                 yield from self._replugged(name)
                 continue
             if old:
-                yield from self._whole(name, self._old, "remove", self._out.get(name) or self._in[name])
+                yield from self._whole(name, self._old, "remove", self._step_out(name))
             if new:
                 installed.add(name)
-                step = self._in.get(name) or self._out[name]
+                step = self._step_in(name)
                 panels = {end.device for end in new.legs[0][1:]}
-                is_free = (
-                    new.kind == "trunk" and panels.isdisjoint(self._late) and panels.isdisjoint(self._busy)
-                )
+                is_free = new.kind == "trunk" and not (panels & self._late or panels & self._busy)
                 yield from self._whole(name, self._new, "lay", step, early=True)
                 yield from self._whole(name, self._new, "install", step, early=is_free)
         for name in self._change.labeled:
             if name not in installed:
-                step = self._in.get(name) or self._out.get(name, 1)
+                step = self._cables_in.get(name) or self._cables_out.get(name, 1)
                 was, now = self._old.cables[name].number, self._new.cables[name].number
                 note = f"Its old labels say {was}." if was and was != now else ""
                 yield from (replace(row, note=note) for row in self._whole(name, self._new, "relabel", step))
+
+    def _module_actions(self) -> Iterator[Action]:
         for cage, part in self._changed_modules(self._old, self._new, self._cages_out):
             at = port_place(self._old, cage)
             yield Action(step=self._cages_out[cage], verb="remove module", at=at, part=part, uses=-1)
@@ -143,7 +155,7 @@ class _Cabling:
             goes = f"Goes to {targets[pushed[0]]}." if one_move else ""
             if plug.leg and not any(other.leg == plug.leg for other in after.values()):
                 goes = "Cap this leg and strike out its label. The cable stays for its other legs."
-            step = self._visits.get((name, plug.at.device)) or self._out.get(name) or self._in[name]
+            step = self._visits.get((name, plug.at.device)) or self._step_out(name)
             yield _plug_action(self._old, name, plug, "unplug", step, f"{goes} {self._caution(plug.at)}")
         racks = [(plug.leg, place.rack) for plug, place in sources.items()]
         for plug in pushed:
@@ -151,7 +163,7 @@ class _Cabling:
             is_spare = plug.leg and not any(other.leg == plug.leg for other in before.values())
             if is_spare:
                 comes = "This is a spare leg of a cable that is in place."
-            step = self._visits.get((name, plug.at.device)) or self._in.get(name) or self._out[name]
+            step = self._visits.get((name, plug.at.device)) or self._step_in(name)
             if (plug.leg, targets[plug].rack) in racks:
                 racks.remove((plug.leg, targets[plug].rack))
             elif not is_spare:
@@ -169,14 +181,16 @@ class _Cabling:
     def _plugs(self, name: str, side: Snapshot) -> dict[Hashable, _Plug]:
         """A cable's connectors, each by where it sits. A splitter's head counts once."""
         planned = self._change.plan.cables[name]
-        head = planned.head and int(planned.head.device != planned.legs[0].a.device)
+        head = None
+        if planned.head:
+            head = "a" if planned.head.device == planned.legs[0].a.device else "b"
         seat = side.cage if planned.medium in FIXED_MEDIA else side.connector
         plugs: dict[Hashable, _Plug] = {}
-        for number, *ends in side.cables[name].legs:
-            for index, end in enumerate(ends):
-                leg = 0 if index == head else number
+        for number, a, b in side.cables[name].legs:
+            for which, end, far in (("a", a, b), ("b", b, a)):
+                leg = 0 if which == head else number
                 key = (leg, end.device, seat(end.ports[0]))
-                plugs.setdefault(key, _Plug(leg, end, ends[1 - index]))
+                plugs.setdefault(key, _Plug(leg, end, far))
         return plugs
 
     def _caution(self, *ends: PortName) -> str:
@@ -197,19 +211,18 @@ class _Cabling:
 
 
 def _cages(item: LinkChange, link: IssuedLink, side: Snapshot) -> list[PortName]:
-    return [side.cage_of(port) for port in (link.a, link.b) if item.only in ("", port.device)]
+    return [side.cage_of(port) for port in (link.a, link.b) if item.only_for in ("", port.device)]
 
 
 def _plug_action(side: Snapshot, cable: str, plug: _Plug, verb: Verb, step: int, note: str) -> Action:
-    at, far, part = port_place(side, plug.at), port_place(side, plug.far), side.cables[cable].part
     return Action(
         step=step,
         verb=verb,
-        at=at,
-        far=far,
+        at=port_place(side, plug.at),
+        far=port_place(side, plug.far),
         cable=cable,
         number=side.cables[cable].number,
         leg=plug.leg,
-        part=part,
+        part=side.cables[cable].part,
         note=note.strip(),
     )

@@ -36,9 +36,8 @@ def review_inventory(inventory: Inventory, against: str | None = None, built: bo
     if against is None:
         change = _own_change(inventory, built)
         hint = work_order_hint(inventory.path, inventory.lock) if change and not built else ""
-        return Review(
-            change, lock_path(inventory.path).name if inventory.lock else "", built, work_order_hint=hint
-        )
+        name = lock_path(inventory.path).name if inventory.lock else ""
+        return Review(change, name, built, work_order_hint=hint)
     baseline = _read_baseline(against, inventory.path)
     name = baseline.name if baseline.issued else ""
     if not inventory.lock:
@@ -74,6 +73,7 @@ def _read_baseline(against: str, inventory: Path) -> _Baseline:
     """`against` is a lock file if there is such a file, and otherwise `REVISION` or `REVISION:PATH`."""
     if _is_file(Path(against)):
         return _Baseline(Path(against).name, read_lock(Path(against)))
+    where = Where(str(inventory))
     revision, _, named = against.partition(":")
     path = named or f"./{lock_path(inventory).name}"
     commit = _git(inventory, "rev-parse", "--quiet", "--verify", "--end-of-options", f"{revision}^{{commit}}")
@@ -81,7 +81,7 @@ def _read_baseline(against: str, inventory: Path) -> _Baseline:
         hint = "Name a lock file, or a revision such as `origin/main`. A shallow clone has to fetch it first."
         if complaint := commit.stderr.decode(errors="replace").strip().partition("\n")[0]:
             hint = f"Name a lock file. Git says {quoted(complaint)}."
-        raise refusal(Where(str(inventory)), f"{quoted(against)} is neither a file nor a git revision", hint)
+        raise refusal(where, f"{quoted(against)} is neither a file nor a git revision", hint)
     sha = commit.stdout.decode().strip()
     if not named and _git(inventory, "rev-parse", "--quiet", "--verify", f"{sha}:{path}").returncode:
         # Renaming an inventory must not make a disruptive change look like a new fabric.
@@ -90,15 +90,13 @@ def _read_baseline(against: str, inventory: Path) -> _Baseline:
             return _Baseline("", None)
         if len(gone) > 1:
             message = f"{revision} has no {Path(path).name}, and its locks {listed(gone)} are gone"
-            raise refusal(
-                Where(str(inventory)), message, f"Name the one to compare with, as {revision}:PATH."
-            )
+            raise refusal(where, message, f"Name the one to compare with, as {revision}:PATH.")
         path = gone[0]
     name = f"{Path(path).name} at {revision}"
     content = _git(inventory, "cat-file", "blob", f"{sha}:{path}")
     if content.returncode:
         hint = "The path after the colon starts at the top of the repository."
-        raise refusal(Where(str(inventory)), f"git cannot read {quoted(path)} at {quoted(revision)}", hint)
+        raise refusal(where, f"git cannot read {quoted(path)} at {quoted(revision)}", hint)
     label = f"{revision}:{path.removeprefix('./')}"
     return _Baseline(name, parse_lock(decode(content.stdout, label), label))
 

@@ -18,7 +18,7 @@ from ibgen.model.words import counted, listed, natural
 
 def check_actions(change: Change, steps: Sequence[Step]) -> Iterator[Action]:
     """Preparing ends in a check too, so that an older fault is not blamed on the first move."""
-    touched = {link.fabric for item in change.links for link in (item.old, item.new) if link}
+    touched = {link.fabric for item in change.links for link in item.versions}
     progress = {name: _Progress(change, name) for name in change.plan.fabrics if name in touched}
     for step in steps:
         for fabric, state in progress.items():
@@ -78,9 +78,11 @@ class _Progress:
         sides = (change.old, change.new)
         self._hosts = {n for side in sides for n in side.members.get(fabric, ()) if side.level(n) == HOST}
         self._planned = {_as_seen(change.new, link) for link in change.live_after(change.new.links.values())}
+        #: How many links join each pair of switches.
         self._between: Counter[tuple[str, str]] = Counter()
         #: The a ends of the links that are as planned, by the switch at the b end.
         self._good: dict[str, set[PortName]] = defaultdict(set)
+        #: By switch, the host ports on it, and the one of them to capture from.
         self._host_ports: dict[str, set[PortName]] = defaultdict(set)
         self._best_ports: dict[str, PortName] = {}
         issued = (*change.untouched, *(item.old for item in change.links if item.old))

@@ -38,7 +38,7 @@ class LinkChange:
     old: IssuedLink | None
     new: IssuedLink | None
     #: In a step: the one device that it goes down for, where it goes down once for each of its two.
-    only: str = ""
+    only_for: str = ""
 
     @property
     def link(self) -> IssuedLink:
@@ -46,6 +46,16 @@ class LinkChange:
         link = self.new or self.old
         assert link is not None
         return link
+
+    @property
+    def versions(self) -> list[IssuedLink]:
+        """The link as it was and as it will be, where it has these."""
+        return [link for link in (self.old, self.new) if link]
+
+    @property
+    def cable_ids(self) -> list[str]:
+        """Those before and after."""
+        return [name for link in self.versions for name in link.cable_ids]
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -55,7 +65,7 @@ class Change:
     plan: Plan
     old: Snapshot
     new: Snapshot
-    #: Each renamed device's former name, by its present name.
+    #: Each renamed device's old name, by its present name.
     renamed: Mapping[str, str]
     renamed_racks: Mapping[str, str]
     devices: Mapping[str, DeviceChange]
@@ -101,29 +111,30 @@ class Change:
     def recabled(self) -> frozenset[str]:
         """The devices at the ends of links that come, go, move or get other cables or speeds."""
         items = (item for item in self.links if _described(item.old) != _described(item.new))
-        links = (link for item in items for link in (item.old, item.new) if link)
+        links = (link for item in items for link in item.versions)
         return frozenset(port.device for link in links for port in (link.a, link.b))
 
     @cached_property
-    def resettled(self) -> frozenset[str]:
-        """The fabrics whose subnet managers' settings change."""
-        changed = self._reset - self.readdressed.keys()
+    def fabrics_with_new_settings(self) -> frozenset[str]:
+        """Those of the subnet managers. An address is the host's own."""
+        changed = self._changed_settings - self.readdressed.keys()
         return frozenset(fabric for fabric, _ in changed if fabric in self.plan.fabrics)
 
     @cached_property
     def readdressed(self) -> Mapping[tuple[str, str], Interface]:
         """The interfaces whose IPoIB address comes, goes or changes, by fabric and setting."""
-        keys = sorted(self._reset, key=lambda key: (key[0], natural(key[1])))
+        keys = sorted(self._changed_settings, key=lambda key: (key[0], natural(key[1])))
         return {key: interface for key in keys if (interface := interface_of(key[1]))}
 
     @cached_property
     def readdressed_hosts(self) -> list[str]:
-        """Those of them that are mounted both before and after."""
+        """The hosts of those interfaces that are mounted both before and after."""
         hosts = dict.fromkeys(interface.host for interface in self.readdressed.values())
         return [host for host in hosts if host in self.old.devices and host in self.new.devices]
 
     @cached_property
-    def _reset(self) -> set[tuple[str, str]]:
+    def _changed_settings(self) -> set[tuple[str, str]]:
+        """The fabric and name of each."""
         return {key for key, _ in self.old.issued.settings.items() ^ self.new.issued.settings.items()}
 
     @cached_property
@@ -159,11 +170,11 @@ class Change:
         return tuple(
             name
             for name, cable in self.new.cables.items()
-            if name in self.remarked or _needs_label(self.old.cables.get(name), cable, misnamed)
+            if name in self.with_new_marking or _needs_label(self.old.cables.get(name), cable, misnamed)
         )
 
     @cached_property
-    def remarked(self) -> frozenset[str]:
+    def with_new_marking(self) -> frozenset[str]:
         """The issued cables whose labels get another number, color or wording."""
         old, new = self.old.cables, self.new.cables
         reworded = self.old.issued.label_wording != self.new.issued.label_wording
@@ -202,7 +213,7 @@ def compare(
 
 def _described(link: IssuedLink | None) -> object:
     """What a switch's configuration says of a link."""
-    return link and (link.a, link.b, link.speed, link.cables)
+    return (link.a, link.b, link.speed, link.cables) if link else None
 
 
 def _device_kinds(name: str, old: Snapshot, new: Snapshot, renamed: bool) -> Iterator[str]:
@@ -212,7 +223,7 @@ def _device_kinds(name: str, old: Snapshot, new: Snapshot, renamed: bool) -> Ite
         return
     if renamed:
         yield "renamed"
-    if _stand(before) != _stand(after):
+    if _mounting(before) != _mounting(after):
         yield "re-racked"
     if (before.model, before.part, before.airflow) != (after.model, after.part, after.airflow):
         yield "replaced"
@@ -223,7 +234,7 @@ def _device_kinds(name: str, old: Snapshot, new: Snapshot, renamed: bool) -> Ite
         yield "reconfigured"
 
 
-def _stand(device: IssuedDevice) -> tuple[object, ...]:
+def _mounting(device: IssuedDevice) -> tuple[object, ...]:
     return device.rack, device.u, device.face, device.slot
 
 

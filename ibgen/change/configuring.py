@@ -16,13 +16,14 @@ from ibgen.model.words import listed, natural
 from ibgen.outputs.opensm.setup import setups
 
 _APPLY = "Apply its file in switches/."
+_INSTALL = "Install its new files from hosts/."
 _PROGRAMS = {"upstream": "stock OpenSM", "nvidia": "NVIDIA's OpenSM"}
 
 
 def configuring_actions(change: Change, steps: Sequence[Step]) -> Iterator[Action]:
     configured: set[str] = set()
     for step in steps:
-        for action in (*_retitled(change, step), *_handled(change, step)):
+        for action in (*_renamed(change, step), *_reconfigured(change, step), *_handled(change, step)):
             if action.verb == "configure":
                 configured.add(action.at.device)
             yield action
@@ -45,29 +46,31 @@ def _is_fresh(item: DeviceChange) -> bool:
     return "added" in item.kinds or "replaced" in item.kinds
 
 
-def _retitled(change: Change, step: Step) -> Iterator[Action]:
+def _renamed(change: Change, step: Step) -> Iterator[Action]:
+    for item in step.renamed:
+        what = "its label" if change.new.level(item.name) < HOST else "its name and its label"
+        note = f"It was {change.renamed[item.name]}. Change {what}."
+        yield Action(step=step.number, verb="rename", at=place_of(change.old, item.name), note=note)
+
+
+def _reconfigured(change: Change, step: Step) -> Iterator[Action]:
+    """A switch that has other work gets its file with that."""
     notes = {}
-    for item in step.retitled:
-        at, level = place_of(change.old, item.name), change.new.level(item.name)
-        if step.prepares and level == HOST:
-            notes[at] = "Install its new files from hosts/."
-        elif step.prepares and level >= LEAF and item.name not in change.recabled and not item.interrupts:
+    for item in step.reconfigured:
+        level = change.new.level(item.name)
+        if level == HOST:
+            notes[place_of(change.old, item.name)] = _INSTALL
+        elif level >= LEAF and item.name not in change.recabled and not item.interrupts:
             notes[_chassis(change, item.name)] = _APPLY
-        elif not step.prepares:
-            what = "its label" if level < HOST else "its name and its label"
-            note = f"It was {change.renamed[item.name]}. Change {what}."
-            yield Action(step=step.number, verb="rename", at=at, note=note)
     if step.prepares:
         for host in change.readdressed_hosts:
-            notes[place_of(change.old, host)] = (
-                "Install its new files from hosts/. Its IPoIB addresses change."
-            )
+            notes[place_of(change.old, host)] = f"{_INSTALL} Its IPoIB addresses change."
     for at, note in notes.items():
         yield Action(step=step.number, verb="configure", at=at, note=note)
 
 
 def _handled(change: Change, step: Step) -> Iterator[Action]:
-    """A chassis of several switches has one file."""
+    """A chassis of several switches has one file, so it gets the longest of their notes."""
     notes: dict[WorkPlace, str] = {}
     for item in step.devices:
         if item.new and _is_switch(change.new, item.name) and (_is_fresh(item) or "port-mode" in item.kinds):
@@ -104,9 +107,11 @@ def _port_modes(change: Change, step: Step, configured: set[str]) -> Iterator[Ac
 def _mode(side: Snapshot, port: PortName, link: IssuedLink) -> tuple[bool, str]:
     """Whether a port is split, and the older generation that it must be told to run."""
     model = side.model(port.device)
-    speeds = (*model.speeds, *model.split_speeds) if isinstance(model, SwitchModel) else ()
+    if not isinstance(model, SwitchModel):
+        return False, ""
+    speeds = (*model.speeds, *model.split_speeds)
     generation = next((speed.generation for speed in speeds if speed.name == link.speed), "")
-    return side.is_half(port), generation if speeds and generation != speeds[0].generation else ""
+    return side.is_half(port), generation if generation != speeds[0].generation else ""
 
 
 def _descriptions(change: Change, step: int, configured: set[str]) -> Iterator[Action]:
@@ -134,8 +139,9 @@ def _loads(change: Change, steps: Sequence[Step], fabric: str) -> Iterator[Actio
     items = [item for item in change.devices.values() if item.name in members]
     loses_roots = any(not item.new and old.level(item.name) == old_top for item in items)
     is_live = fabric in old.members and not (loses_roots and new_top <= old_top)
-    stale = fabric in change.resettled or fabric not in old.members
-    running = [name for name in _managers(change, fabric) if name in old.members.get(fabric, ())]
+    stale = fabric in change.fabrics_with_new_settings or fabric not in old.members
+    managers = _managers(change, fabric)
+    running = [name for name in managers if name in old.members.get(fabric, ())]
     for step in steps:
         fresh = [item.name for item in step.devices if item.name in members and _is_fresh(item)]
         stale = stale or bool(fresh)
@@ -143,16 +149,11 @@ def _loads(change: Change, steps: Sequence[Step], fabric: str) -> Iterator[Actio
         if is_live and stale and (step.prepares or has_roots):
             yield from _load_rows(change, fabric, running, step.number, closing=False)
             stale = False
-    if (
-        stale
-        or running != _managers(change, fabric)
-        or any(not item.new or "renamed" in item.kinds for item in items)
-        or any(
-            item.link.fabric == fabric and item.link.tier == "node-leaf" and item.kind != "reworked"
-            for item in change.links
-        )
-    ):
-        yield from _load_rows(change, fabric, _managers(change, fabric), steps[-1].number, closing=True)
+    loses_names = any(not item.new or "renamed" in item.kinds for item in items)
+    rewired = (item.link for item in change.links if item.kind != "reworked")
+    rewires_hosts = any(link.fabric == fabric and link.tier == "node-leaf" for link in rewired)
+    if stale or running != managers or loses_names or rewires_hosts:
+        yield from _load_rows(change, fabric, managers, steps[-1].number, closing=True)
 
 
 def _with_program(change: Change, fabric: str, loads: Iterable[Action]) -> Iterator[Action]:
@@ -189,6 +190,8 @@ def _load_rows(
     }
     if change.plan.fabrics[fabric].subnet.embedded:
         notes = {WorkPlace(): f"apply the files of the switches that run the subnet manager of {fabric}"}
-    for at, note in (notes or {WorkPlace(): f"install the files in opensm/{fabric}/ on its manager"}).items():
+    elif not managers:
+        notes = {WorkPlace(): f"install the files in opensm/{fabric}/ on its manager"}
+    for at, note in notes.items():
         note = f"Run `ibgen build`, and {note}."
         yield Action(step=step, verb="load", at=at, note=note, fabric=fabric, closing=closing)

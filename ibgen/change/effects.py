@@ -34,6 +34,12 @@ class SettingChange:
     disruptive: bool
 
     @property
+    def fate(self) -> str:
+        if not self.before:
+            return "added"
+        return "changed" if self.after else "removed"
+
+    @property
     def title(self) -> str:
         """Its name, or for an address, whose it is."""
         interface = interface_of(self.name)
@@ -141,11 +147,9 @@ def other_changes(change: Change) -> Iterator[tuple[str, str]]:
         if before.chassis != after.chassis:
             yield "chassis name", f"{name}: {before.chassis} to {after.chassis}"
     for name, cable in new.cables.items():
-        if (was_m := old.cables.get(name, cable).length_m) != cable.length_m:
-            yield (
-                "cable length",
-                f"{name}: the catalog had {figure(was_m)} m, and has {figure(cable.length_m)} m",
-            )
+        was_m, now_m = old.cables.get(name, cable).length_m, cable.length_m
+        if was_m != now_m:
+            yield "cable length", f"{name}: the catalog had {figure(was_m)} m, and has {figure(now_m)} m"
     yield from _label_changes(change)
     if change.links or change.devices:
         return  # These follow from any change of devices.
@@ -161,12 +165,12 @@ def other_changes(change: Change) -> Iterator[tuple[str, str]]:
 
 def _label_changes(change: Change) -> Iterator[tuple[str, str]]:
     old, new = change.old.issued, change.new.issued
-    if not change.remarked:
+    if not change.with_new_marking:
         return
     for key in sorted(_differing(old.label_wording, new.label_wording)):
         was, now = (side.label_wording.get(key, "the usual") for side in (old, new))
         yield "label pattern", f"{key}: {was} to {now}"
-    for name in sorted(change.remarked):
+    for name in sorted(change.with_new_marking):
         markings = zip(_MARKINGS, old.cables[name].marking, new.cables[name].marking, strict=True)
         for what, before, after in markings:
             if before != after:
@@ -178,4 +182,6 @@ def _differing(old: Mapping[_Key, object], new: Mapping[_Key, object]) -> list[_
 
 
 def _group(key: tuple[str, str]) -> tuple[str, str]:
-    return key[0], key[1].rpartition(".")[0]
+    """The fabric, and the setting's name without its last part: `partitions.red`."""
+    fabric, name = key
+    return fabric, name.rpartition(".")[0]

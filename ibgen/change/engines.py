@@ -11,6 +11,7 @@ from itertools import count, groupby
 from random import Random
 from typing import NamedTuple
 
+#: The hops to a switch that cannot be reached.
 _FAR = 255
 
 
@@ -62,21 +63,21 @@ class RoutedSubnet:
 Slope = Callable[[str, str], int]
 
 
-def busiest_by_hops(mesh: RoutedSubnet, slope: Slope, scatter: Random | None) -> int:
+def busiest_by_hops(subnet: RoutedSubnet, slope: Slope, scatter: Random | None) -> int:
     """`updn`, `dnup` and `minhop`: each switch deals the targets out to its least used shortest ways.
 
     Of ports that are used alike it takes the first, or with `scatter_ports` any.
     """
-    dealt, loads = mesh.counters(), mesh.counters()
-    slopes = {switch: [(peer, slope(switch, peer)) for peer in own] for switch, own in mesh.ports.items()}
+    dealt, loads = subnet.counters(), subnet.counters()
+    slopes = {switch: [(peer, slope(switch, peer)) for peer in own] for switch, own in subnet.ports.items()}
     ways: dict[str, list[tuple[str, list[int]]]] = {}
-    for leaf, run in groupby(mesh.targets, lambda target: target.switch):
+    for leaf, run in groupby(subnet.targets, lambda target: target.switch):
         busy = [target.is_busy for target in run]
         if leaf not in ways:
-            ways[leaf] = _shortest_ways(mesh, slopes, leaf)
-        flows = {switch: [mesh.senders[switch] * own for own in busy] for switch in mesh.peers}
+            ways[leaf] = _shortest_ways(subnet, slopes, leaf)
+        flows = {s: [subnet.senders[s] if is_busy else 0 for is_busy in busy] for s in subnet.peers}
         for switch, ports in ways[leaf]:
-            peers, load = mesh.peers[switch], loads[switch]
+            peers, load = subnet.peers[switch], loads[switch]
             chosen = _deal(len(busy), ports, dealt[switch], scatter)
             for index, passing in enumerate(flows[switch]):
                 if passing:
@@ -86,11 +87,11 @@ def busiest_by_hops(mesh: RoutedSubnet, slope: Slope, scatter: Random | None) ->
 
 
 def _shortest_ways(
-    mesh: RoutedSubnet, slopes: Mapping[str, Sequence[tuple[str, int]]], leaf: str
+    subnet: RoutedSubnet, slopes: Mapping[str, Sequence[tuple[str, int]]], leaf: str
 ) -> list[tuple[str, list[int]]]:
     """Each switch's ports toward a leaf, the farthest switch first. No path climbs once it has descended."""
-    hops: dict[str, dict[str, int]] = {switch: {} for switch in mesh.peers}
-    least = dict.fromkeys(mesh.peers, _FAR) | {leaf: 0}
+    hops: dict[str, dict[str, int]] = {switch: {} for switch in subnet.peers}
+    least = dict.fromkeys(subnet.peers, _FAR) | {leaf: 0}
     queue, arrivals = deque([leaf]), {leaf: 1}
     while queue:
         switch = queue.popleft()
@@ -103,10 +104,10 @@ def _shortest_ways(
                     arrivals[peer] = slope
                     queue.append(peer)
     ways = []
-    for switch in sorted(mesh.peers, key=least.__getitem__, reverse=True):
+    for switch in sorted(subnet.peers, key=least.__getitem__, reverse=True):
         if 0 < least[switch] < _FAR:
             nearer = {peer for peer, length in hops[switch].items() if length == least[switch]}
-            ways.append((switch, [port for port, peer in enumerate(mesh.peers[switch]) if peer in nearer]))
+            ways.append((switch, [port for port, peer in enumerate(subnet.peers[switch]) if peer in nearer]))
     return ways
 
 
@@ -123,7 +124,7 @@ def _deal(targets: int, ports: list[int], dealt: list[int], scatter: Random | No
     return chosen
 
 
-class _Trunk:
+class _PortGroup:
     """The links between a switch and one above it, with the routes that `ftree` has put on them."""
 
     def __init__(self, lower: str, upper: str, links: int) -> None:
@@ -138,31 +139,28 @@ class FatTree:
     The main ways take turns among the switches above, however many links lead to each.
     """
 
-    def __init__(self, mesh: RoutedSubnet, ranks: Mapping[str, int], first_leaf: str) -> None:
+    def __init__(self, subnet: RoutedSubnet, ranks: Mapping[str, int], first_leaf: str) -> None:
         """Rank 0 is the top. OpenSM numbers the switches outward from the leaf with the lowest GUID."""
-        self._mesh, self._ranks, self._leaf_rank = mesh, ranks, ranks[first_leaf]
+        self._subnet, self._ranks, self._leaf_rank = subnet, ranks, ranks[first_leaf]
         self._index = self._numbered(first_leaf)
-        self._above: dict[str, list[_Trunk]] = {switch: [] for switch in mesh.peers}
-        self._below: dict[str, list[_Trunk]] = {switch: [] for switch in mesh.peers}
-        for switch, peers in mesh.ports.items():
+        self._above: dict[str, list[_PortGroup]] = {switch: [] for switch in subnet.peers}
+        self._below: dict[str, list[_PortGroup]] = {switch: [] for switch in subnet.peers}
+        for switch, peers in subnet.ports.items():
             for peer in sorted((p for p in peers if ranks[p] < ranks[switch]), key=self._index.__getitem__):
-                trunk = _Trunk(switch, peer, len(peers[peer]))
-                self._above[switch].append(trunk)
-                self._below[peer].append(trunk)
-        self._has_hosts = {target.switch for target in mesh.targets}
+                group = _PortGroup(switch, peer, len(peers[peer]))
+                self._above[switch].append(group)
+                self._below[peer].append(group)
+        self._has_hosts = {target.switch for target in subnet.targets}
         #: Of the target being routed: each switch's hops, next switch, and the counter of its link there.
         self._routes: dict[str, tuple[int, str, list[int], int]] = {}
 
     def busiest(self, computing: Sequence[Target]) -> int:
         """A leaf with fewer of the compute ports than the fullest is filled up with idle ones."""
-        on_leaf: dict[str, list[bool]] = {
-            s: []
-            for s in sorted(self._index, key=self._index.__getitem__)
-            if self._ranks[s] == self._leaf_rank
-        }
+        leaves = [switch for switch in self._index if self._ranks[switch] == self._leaf_rank]
+        leaves.sort(key=self._index.__getitem__)
+        on_leaf: dict[str, list[bool]] = {leaf: [] for leaf in leaves}
         for target in computing:
             on_leaf[target.switch].append(target.is_busy)
-        leaves = list(on_leaf)
         used = [index for index, leaf in enumerate(leaves) if on_leaf[leaf]]
         fullest = max(map(len, on_leaf.values()))
         for leaf in leaves[used[0] : used[-1] + 1]:
@@ -171,8 +169,8 @@ class FatTree:
                 self._climb(leaf, is_main=True)
                 if is_busy:
                     self._send()
-        trunks = (trunk for own in self._above.values() for trunk in own)
-        return max((max(*trunk.flows_down, *trunk.flows_up) for trunk in trunks), default=0)
+        groups = (group for own in self._above.values() for group in own)
+        return max((max(*group.flows_down, *group.flows_up) for group in groups), default=0)
 
     def _numbered(self, first_leaf: str) -> dict[str, tuple[int, ...]]:
         ranks = self._ranks
@@ -180,7 +178,7 @@ class FatTree:
         taken, queue = set(index.values()), [first_leaf]
         for switch in queue:
             for step in (1, -1):
-                for peer in self._mesh.ports[switch]:
+                for peer in self._subnet.ports[switch]:
                     if ranks[peer] == ranks[switch] + step and peer not in index:
                         own, digit = index[switch], max(ranks[peer], ranks[switch])
                         choices = ((ranks[peer], *own[1:digit], n, *own[digit + 1 :]) for n in count())
@@ -192,33 +190,33 @@ class FatTree:
     def _climb(self, switch: str, is_main: bool) -> None:
         self._descend(switch)
         hops = self._routes[switch][0] + 1
-        trunks = self._above[switch]
-        if len(trunks) > 1:
-            trunks.sort(key=self._turn)
-        for trunk in trunks:
-            link = trunk.routes_down.index(min(trunk.routes_down))
+        groups = self._above[switch]
+        if len(groups) > 1:
+            groups.sort(key=self._usage)
+        for group in groups:
+            link = group.routes_down.index(min(group.routes_down))
             if is_main:
-                trunk.routes_down[link] += 1
-            if is_main or self._is_shorter(trunk.upper, hops):
-                self._routes[trunk.upper] = (hops, switch, trunk.flows_down, link)
-                self._climb(trunk.upper, is_main)
+                group.routes_down[link] += 1
+            if is_main or self._is_shorter(group.upper, hops):
+                self._routes[group.upper] = (hops, switch, group.flows_down, link)
+                self._climb(group.upper, is_main)
             is_main = False
 
-    def _turn(self, trunk: _Trunk) -> tuple[object, ...]:
-        least_used = min(sum(other.routes_down) for other in self._below[trunk.upper])
-        return sum(trunk.routes_down), least_used, self._index[trunk.upper]
+    def _usage(self, group: _PortGroup) -> tuple[object, ...]:
+        least_used = min(sum(other.routes_down) for other in self._below[group.upper])
+        return sum(group.routes_down), least_used, self._index[group.upper]
 
     def _descend(self, switch: str) -> bool:
         """Route the switches below through this one. Tells whether that reached a host."""
         hops = self._routes[switch][0] + 1
         reached = switch in self._has_hosts
-        trunks = [trunk for trunk in self._below[switch] if self._is_shorter(trunk.lower, hops)]
-        trunks.sort(key=lambda trunk: (sum(trunk.routes_up), self._index[trunk.lower]))
-        for trunk in trunks:
-            link = trunk.routes_up.index(min(trunk.routes_up))
-            self._routes[trunk.lower] = (hops, switch, trunk.flows_up, link)
-            if self._descend(trunk.lower):
-                trunk.routes_up[link] += 1
+        groups = [group for group in self._below[switch] if self._is_shorter(group.lower, hops)]
+        groups.sort(key=lambda group: (sum(group.routes_up), self._index[group.lower]))
+        for group in groups:
+            link = group.routes_up.index(min(group.routes_up))
+            self._routes[group.lower] = (hops, switch, group.flows_up, link)
+            if self._descend(group.lower):
+                group.routes_up[link] += 1
                 reached = True
         return reached
 
@@ -226,7 +224,7 @@ class FatTree:
         return switch not in self._routes or hops < self._routes[switch][0]
 
     def _send(self) -> None:
-        for switch, flows in self._mesh.senders.items():
+        for switch, flows in self._subnet.senders.items():
             route = self._routes.get(switch)
             while route and route[0]:
                 _, following, loads, link = route

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ibgen.change.compare import Change
-from ibgen.diagnostics import refusal
+from ibgen.diagnostics import InternalError, refusal
 from ibgen.inventory.lock import MAX_LOCK_BYTES, lock_path, lock_text, parse_lock
 from ibgen.inventory.lock.stamps import Stamp, changes_folder, digest_of, kept_stamps
 from ibgen.model.issued import Issued
@@ -73,7 +73,7 @@ def prepare_issue(change: Change, inventory: Path, built: bool) -> Issue:
     earlier = read_text(path, MAX_LOCK_BYTES) if path.exists() else ""
     text = lock_text(change.new.issued, change.plan.racks, earlier)
     if parse_lock(text, str(path)) != change.new.issued:
-        raise AssertionError("the lock would not read back as the plan that it records")
+        raise InternalError("the lock would not read back as the plan that it records")
     start = earlier
     if not built and change.plan.lock:
         kept = start_lock(inventory, change.plan.lock.stamp)
@@ -117,7 +117,7 @@ def write_issue(issue: Issue, files: Mapping[str, bytes], also: Callable[[], Non
 
 
 def _folder(lock: Path, text: str) -> Path:
-    """Numbered in order."""
+    """Numbered in order. A try that was killed has left the last folder, which is used again."""
     digest, kept = digest_of(text), kept_stamps(lock)
     last = kept[-1].number if kept else 0
     return changes_folder(lock) / str(Stamp(last if Stamp(last, digest) in kept else last + 1, digest))

@@ -40,6 +40,7 @@ def make_jobs(change: Change) -> list[Job]:
     devices = [d for d in change.devices.values() if d.interrupts or not (d.old and d.new)]
     turns = _turns(change, devices)
     links: list[LinkChange] = []
+    #: The halves of links that stay down over several jobs. One that goes has the device that it goes with.
     parted: dict[LinkChange, DeviceChange | None] = {}
     for item in change.links:
         visits = _visits(change, item)
@@ -86,7 +87,7 @@ def _visits(change: Change, item: LinkChange) -> list[LinkChange]:
             return [item]
     if len({d.new.chassis for d in handled if d.new}) == 1:
         return [item]
-    return [replace(item, only=device.name) for device in handled]
+    return [replace(item, only_for=device.name) for device in handled]
 
 
 def _turns(change: Change, devices: list[DeviceChange]) -> dict[str, tuple[int, int]]:
@@ -98,8 +99,13 @@ def _turns(change: Change, devices: list[DeviceChange]) -> dict[str, tuple[int, 
     seen: Counter[int] = Counter()
     for index, device in enumerate(d for d in devices if d.interrupts):
         level = change.new.level(device.name)
-        phase = 0 if level <= HOST else 2 if level == LEAF else (1, 3)[seen[level] % 2]
-        turns[device.name] = (phase, index)
+        if level <= HOST:
+            turn = 0
+        elif level == LEAF:
+            turn = 2
+        else:
+            turn = 1 if seen[level] % 2 == 0 else 3
+        turns[device.name] = (turn, index)
         seen[level] += 1
     return turns
 
@@ -113,16 +119,15 @@ def _halves(
     """
     if not item.old or not turns:
         return {}
-    ends = {p.device for link in (item.old, item.new) if link for p in (link.a, link.b) if p.device in turns}
+    ends = {p.device for link in item.versions for p in (link.a, link.b) if p.device in turns}
     if len(ends) > 1 and change.old.level(item.old.a.device) == HOST and item.old.a.device in turns:
         # A host that is handled too would tie all its leaves together.
-        ends |= change.old.far_ends[item.old.a.device] & turns.keys()
+        ends |= turns.keys() & change.old.far_ends[item.old.a.device]
     boxes = {change.new.devices[name].chassis for name in ends if change.new.level(name) >= LEAF}
-    first = min(
-        (p.device for p in (item.old.a, item.old.b) if p.device in turns), key=turns.__getitem__, default=""
-    )
-    if len(boxes) < 2 or not first:
+    old_ends = [port.device for port in (item.old.a, item.old.b) if port.device in turns]
+    if len(boxes) < 2 or not old_ends:
         return {}
+    first = min(old_ends, key=turns.__getitem__)
     halves: dict[LinkChange, DeviceChange | None] = {
         LinkChange("removed", item.old, None): change.devices[first]
     }
@@ -133,12 +138,14 @@ def _halves(
 
 def _joined(items: list[LinkChange]) -> list[LinkChange]:
     """Where other work ties both devices of a link together after all, it goes down once."""
-    visits = Counter(item.link.a for item in items if item.only)
-    return [
-        replace(item, only="") if item.only and visits[item.link.a] > 1 else item
-        for item in items
-        if not (item.only == item.link.b.device and visits[item.link.a] > 1)
-    ]
+    visits = Counter(item.link.a for item in items if item.only_for)
+    joined = []
+    for item in items:
+        if not item.only_for or visits[item.link.a] == 1:
+            joined.append(item)
+        elif item.only_for != item.link.b.device:
+            joined.append(replace(item, only_for=""))
+    return joined
 
 
 def _circles(edges: list[_Edge]) -> dict[_Item, int]:
@@ -152,7 +159,9 @@ def _circles(edges: list[_Edge]) -> dict[_Item, int]:
 
 
 def _together(items: list[_Item]) -> Iterator[_Edge]:
-    return pairwise([*items, items[0]] if len(items) > 1 else [])
+    """A circle through them, which makes them one job."""
+    if len(items) > 1:
+        yield from pairwise([*items, items[0]])
 
 
 def _holds(link: IssuedLink, side: Snapshot) -> Iterator[tuple[Hashable, Hashable]]:
@@ -161,13 +170,16 @@ def _holds(link: IssuedLink, side: Snapshot) -> Iterator[tuple[Hashable, Hashabl
     for port, module, index in ((link.a, link.a_module, 0), (link.b, link.b_module, -1)):
         cable = cables[index] if cables else link
         yield ("port", port), link
-        yield ("cage", port[0], side.cage(port)), module or cable
-        yield ("connector", port[0], side.connector(port)), cable
+        yield ("cage", port.device, side.cage(port)), module or cable
+        yield ("connector", port.device, side.connector(port)), cable
     for index, position in enumerate(link.positions):
+        # Positions come in pairs, with a trunk between them and a cord or jumper on either side.
         yield ("front", position), cables[index + index % 2]
     for name, part in cables:
-        cable_record = side.cables[name]
-        ends = cable_record.legs[0][1:] if cable_record.kind == "trunk" else ()
+        if side.cables[name].kind != "trunk":
+            yield ("cable", name), (part, ())
+            continue
+        ends = side.cables[name].legs[0][1:]
         yield ("cable", name), (part, ends)
         for panel, rears in ends:
             numbers = [int(number) for number in re.findall("[0-9]{1,4}", rears)] or [0]
@@ -194,7 +206,7 @@ def _cable_edges(change: Change, parted: Container[LinkChange]) -> Iterator[_Edg
     """The links of one twin cable or splitter are handled at once. A trunk's come and go one by one."""
     sharing: dict[tuple[str, str], list[_Item]] = defaultdict(list)
     for item in change.links:
-        occasion = item.kind if item in parted else item.only
+        occasion = item.kind if item in parted else item.only_for
         for link, side in ((item.old, change.old), (item.new, change.new)):
             if link is None:
                 continue
@@ -226,8 +238,8 @@ def _device_edges(change: Change, devices: list[DeviceChange]) -> Iterator[_Edge
                 handled[device.name] = device
                 yield blocker, device
     for item in change.links:
-        if item.only:
-            yield from _together([item, handled[item.only]])
+        if item.only_for:
+            yield from _together([item, handled[item.only_for]])
             continue
         if item.old:
             yield from ((item, handled[name]) for name in item.old.devices if name in handled)

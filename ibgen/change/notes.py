@@ -37,9 +37,8 @@ def cable_fates(work: Work) -> CableFates:
 
 def review_notes(work: Work, cables: CableFates) -> Iterator[str]:
     change = work.change
-    if change.moves_cables and (
-        fates := [f"{len(ids):,} {fate}" for fate, ids in vars(cables).items() if ids]
-    ):
+    fates = [f"{len(ids):,} {fate}" for fate, ids in vars(cables).items() if ids]
+    if change.moves_cables and fates:
         yield f"Issued cables: {', '.join(fates)}."
     if outgrown := _outgrown(change):
         yield (
@@ -96,9 +95,9 @@ def likely_renames(change: Change) -> dict[str, str]:
         if item.old and item.old.role != "panel":
             gone[item.old.rack, item.old.u, item.old.model].append(item.name)
     return {
-        item.name: formers.pop(0)
+        item.name: old_names.pop(0)
         for item in change.devices_that("added")
-        if item.new and (formers := gone.get((item.new.rack, item.new.u, item.new.model)))
+        if item.new and (old_names := gone.get((item.new.rack, item.new.u, item.new.model)))
     }
 
 
@@ -110,12 +109,8 @@ def likely_rack_renames(change: Change) -> dict[str, str]:
     )
     found: dict[str, str] = {}
     for (old, new), count in moves.most_common():
-        if (
-            old not in change.plan.racks
-            and new not in issued
-            and 2 * count >= issued[old]
-            and old not in found.values()
-        ):
+        takes_over = old not in change.plan.racks and new not in issued and 2 * count >= issued[old]
+        if takes_over and old not in found.values():
             found.setdefault(new, old)
     return {name: found[name] for name in change.plan.racks if name in found}
 
@@ -123,16 +118,9 @@ def likely_rack_renames(change: Change) -> dict[str, str]:
 def _outgrown(change: Change) -> int:
     """How many links need a longer cable for no other work on them or on their cables."""
     others = [item for item in change.links if not change.stays_put(item)]
-    handled = {name for item in others for name in _both_cables(item)}
-    return sum(
-        _is_longer(change, item)
-        for item in change.links
-        if change.stays_put(item) and handled.isdisjoint(_both_cables(item))
-    )
-
-
-def _both_cables(item: LinkChange) -> list[str]:
-    return [name for link in (item.old, item.new) if link for name in link.cable_ids]
+    handled = {name for item in others for name in item.cable_ids}
+    alone = (item for item in change.links if change.stays_put(item) and handled.isdisjoint(item.cable_ids))
+    return len([item for item in alone if _is_longer(change, item)])
 
 
 def _is_longer(change: Change, item: LinkChange) -> bool:

@@ -6,6 +6,7 @@ whichever has more, as a share of those during the step.
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from math import ceil
 from random import Random
 from typing import NamedTuple
 
@@ -83,9 +84,9 @@ def promises(work: Work) -> Promises:
 
 def _fabric_promises(work: Work, fabric: str) -> Iterator[tuple[int, int]]:
     new = work.change.new
-    switches = sum(new.level(name) >= LEAF for name in new.members.get(fabric, ()))
-    ports = sum(link.fabric == fabric and link.tier == "node-leaf" for link in new.links.values())
-    moments = 1 + sum(bool(links) for step in work.steps for links in step.links_of(fabric))
+    switches = sum(1 for name in new.members.get(fabric, ()) if new.level(name) >= LEAF)
+    ports = sum(1 for link in new.links.values() if link.fabric == fabric and link.tier == "node-leaf")
+    moments = 1 + sum(1 for step in work.steps for links in step.links_of(fabric) if links)
     entries = max(1, switches * ports * moments)
     if entries > _MOST_ENTRIES:
         raise _UnknowableError("the change is too large to work out its routes")
@@ -153,53 +154,56 @@ def _routing(stage: Stage, files: Sequence[Setup]) -> _Routing | None:
 
 def _busiest(routing: _Routing, cases: int) -> Iterator[int]:
     """The flows on the busiest link, in each case that is tried. OpenSM takes the first engine that works."""
-    mesh = RoutedSubnet(dict(routing.peers), routing.listed + routing.unlisted)
-    heights = mesh.distances(target.switch for target in mesh.targets)
+    subnet = RoutedSubnet(dict(routing.peers), routing.listed + routing.unlisted)
+    heights = subnet.distances(target.switch for target in subnet.targets)
     # Without a list of roots an engine guesses them, or gives up. So the next engine counts too.
     top = max(heights.values())
-    ranks = mesh.distances(routing.roots) if routing.roots else {s: top - h for s, h in heights.items()}
+    ranks = subnet.distances(routing.roots) if routing.roots else {s: top - h for s, h in heights.items()}
     for engine in routing.engines:
         if engine == "ftree":
-            flows = _by_fat_tree(routing, mesh, ranks, cases)
+            flows = _by_fat_tree(routing, subnet, ranks, cases)
             yield from flows
             if flows and routing.roots:
                 return
         elif engine == "updn" and routing.roots == frozenset():
             continue
         elif engine in ("updn", "dnup", "minhop"):
-            yield from _by_hops(routing, mesh, _slope(engine, ranks, heights), cases)
+            yield from _by_hops(routing, subnet, _slope(engine, ranks, heights), cases)
             return
         else:
             raise _UnknowableError(f"the routes of `{engine}` are not worked out")
     raise _UnknowableError("no routing engine may work")
 
 
-def _by_fat_tree(routing: _Routing, mesh: RoutedSubnet, ranks: Mapping[str, int], cases: int) -> list[int]:
+def _by_fat_tree(routing: _Routing, subnet: RoutedSubnet, ranks: Mapping[str, int], cases: int) -> list[int]:
     """Nothing where the engine refuses the fabric: the nodes must all be of one rank, below the top."""
-    computing = routing.listed if routing.listed and routing.roots is not None else mesh.targets
+    computing = routing.listed if routing.listed and routing.roots is not None else subnet.targets
     leaf_ranks = {ranks[target.switch] for target in computing}
-    sideways = any(ranks[switch] == ranks[peer] for switch, peers in mesh.ports.items() for peer in peers)
+    sideways = any(ranks[switch] == ranks[peer] for switch, peers in subnet.ports.items() for peer in peers)
     if len(leaf_ranks) > 1 or 0 in leaf_ranks:
         return []
     if sideways:
         raise _UnknowableError("the routes of `ftree` between switches of one tier are not worked out")
-    leaves = [switch for switch in mesh.peers if ranks[switch] in leaf_ranks]
-    return [FatTree(mesh, ranks, first).busiest(computing) for first in leaves[:: -(-len(leaves) // cases)]]
+    leaves = [switch for switch in subnet.peers if ranks[switch] in leaf_ranks]
+    firsts = leaves[:: ceil(len(leaves) / cases)]
+    return [FatTree(subnet, ranks, first).busiest(computing) for first in firsts]
 
 
-def _by_hops(routing: _Routing, mesh: RoutedSubnet, slope: Slope, cases: int) -> Iterator[int]:
+def _by_hops(routing: _Routing, subnet: RoutedSubnet, slope: Slope, cases: int) -> Iterator[int]:
     """OpenSM routes unlisted ports last, the fullest switch first and otherwise by GUID."""
     on_switch = grouped((target.switch, target) for target in routing.unlisted)
-    hosts = grouped((target.switch, target) for target in mesh.targets)
-    is_open = routing.scatters or any(target.is_busy for target in routing.unlisted)
+    hosts = grouped((target.switch, target) for target in subnet.targets)
+    depends_on_chance = routing.scatters or any(target.is_busy for target in routing.unlisted)
     switches = list(on_switch)
-    for case in range(cases if is_open else 1):
+    for case in range(cases if depends_on_chance else 1):
         chance = Random(case)
         if case:
             chance.shuffle(switches)
         switches.sort(key=lambda switch: -len(hosts[switch]))
         targets = [*routing.listed, *(target for switch in switches for target in on_switch[switch])]
-        yield busiest_by_hops(RoutedSubnet(mesh.peers, targets), slope, chance if routing.scatters else None)
+        yield busiest_by_hops(
+            RoutedSubnet(subnet.peers, targets), slope, chance if routing.scatters else None
+        )
 
 
 def _slope(engine: str, ranks: Mapping[str, int], heights: Mapping[str, int]) -> Slope:

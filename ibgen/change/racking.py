@@ -8,10 +8,11 @@ from ibgen.change.steps import Step
 from ibgen.model.issued import IssuedDevice
 
 _ENCLOSURE = "enclosure"
+_DUTIES = {"panel": "Label it.", "node": "Power it.", "manager": "Power it."}
 
 
 def racking_actions(change: Change, step: Step) -> Iterator[Action]:
-    for rack in step.racks:
+    for rack in step.renamed_racks:
         note = f"It was {change.renamed_racks[rack]}. Relabel it, and its switches, panels and bundles."
         yield Action(step=step.number, verb="rename", at=WorkPlace(rack=rack), note=note)
     for chassis in dict.fromkeys(d.chassis for item in step.devices for d in (item.old, item.new) if d):
@@ -23,8 +24,9 @@ def racking_actions(change: Change, step: Step) -> Iterator[Action]:
 def _box_actions(step: int, old: IssuedDevice | None, new: IssuedDevice | None) -> Iterator[Action]:
     """A chassis or an enclosure stays where it is while one of its devices comes or goes."""
     goes = comes = ""
-    if same := bool(old and new and _make(old) == _make(new)):
-        assert old and new
+    is_same = False
+    if old and new and _kind_of_box(old) == _kind_of_box(new):
+        is_same = True
         if (old.rack, old.u, old.face) == (new.rack, new.u, new.face):
             return
         goes, comes = f"Goes to {new.rack} U{new.u}. ", f"Comes from {old.rack} U{old.u}. "
@@ -37,21 +39,20 @@ def _box_actions(step: int, old: IssuedDevice | None, new: IssuedDevice | None) 
             at=WorkPlace(old.chassis, "", old.rack, old.u),
             part=_part(old),
             note=goes.strip(),
-            uses=-1 if old.part and not same else 0,
+            uses=-1 if old.part and not is_same else 0,
         )
     if new:
-        duties = {"panel": " Label it.", "node": " Power it.", "manager": " Power it."}
         yield Action(
             step=step,
             verb="mount",
             at=WorkPlace(new.chassis, "", new.rack, new.u),
             part=_part(new),
-            note=f"{comes}Ports to the {new.face}.{duties.get(new.role, ' Label and power it.')}",
-            uses=1 if new.part and not same else 0,
+            note=f"{comes}Ports to the {new.face}. {_DUTIES.get(new.role, 'Label and power it.')}",
+            uses=1 if new.part and not is_same else 0,
         )
 
 
-def _make(box: IssuedDevice) -> tuple[object, ...]:
+def _kind_of_box(box: IssuedDevice) -> tuple[object, ...]:
     return (_ENCLOSURE, box.units) if box.slot else (box.model, box.part, box.airflow)
 
 
@@ -59,14 +60,14 @@ def _part(box: IssuedDevice) -> str:
     return _ENCLOSURE if box.slot else box.part or box.model
 
 
+def _in_enclosure(host: IssuedDevice) -> tuple[object, ...]:
+    return host.chassis, host.slot, host.model, host.units
+
+
 def _slot_actions(change: Change, step: int, item: DeviceChange) -> Iterator[Action]:
     """A host stays in its slot while its whole enclosure moves."""
     old, new = item.old, item.new
-    if (
-        old
-        and new
-        and (old.chassis, old.slot, old.model, old.units) == (new.chassis, new.slot, new.model, new.units)
-    ):
+    if old and new and _in_enclosure(old) == _in_enclosure(new):
         return
     if old and old.slot:
         at, note = place_of(change.old, item.name), f"From slot {old.slot} of {old.chassis}."

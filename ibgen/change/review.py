@@ -26,13 +26,14 @@ from ibgen.change.notes import (
 )
 from ibgen.change.promise import Promises, promises
 from ibgen.change.work import Work, by_role, plan_work, step_title
-from ibgen.model.issued import IssuedDevice, IssuedLink
+from ibgen.model.graph import HOST
+from ibgen.model.issued import IssuedLink
 from ibgen.model.words import capitalized, counted, listed, natural
 from ibgen.outputs.order import order_lines
 
 #: What `--fail-on` can name.
 CONCERNS = ("any", "disruptive", "moves", "removals", "settings", "outage", "ids")
-_STATES = ("out of service", "back in service")
+_SERVICE_STATES = ("out of service", "back in service")
 _REMOTE_VERBS = ("configure", "record", "load", "check")
 
 
@@ -134,7 +135,7 @@ class Review:
             moves.update(
                 (was.device, now.device)
                 for was, now in ends
-                if was != now and self.change.old.level(was.device)
+                if was != now and self.change.old.level(was.device) != HOST
             )
         return [(*pair, moves[pair]) for pair in sorted(moves, key=lambda pair: tuple(map(natural, pair)))]
 
@@ -144,7 +145,8 @@ class Review:
         change, counts = self.change, self.change.counts
         gone = change.devices_that("removed")
         removed = [counted(counts["removed"], "link")] if counts["removed"] else []
-        removed += [by_role(gone)] if gone else []
+        if gone:
+            removed.append(by_role(gone))
         settings = [item.name for item in self.settings if item.disruptive and self.built]
         if self.built and (ports := [item.title for item in self.addresses if item.disruptive]):
             settings = [*settings[:3], f"the IPoIB address of {listed(ports, 4)}"]
@@ -159,8 +161,9 @@ class Review:
             found["outage"] = f"it takes {listed(self.work.offline, 4)} off the fabric"
         if change.forgotten:
             found["ids"] = f"it forgets {counted(len(change.forgotten), 'used cable id')}"
-        if disruption := "; ".join(found.values()) if self.built else found.get("ids"):
-            found["disruptive"] = disruption
+        # Where nothing is cabled, only a lost id can do harm.
+        if reasons := [reason for concern, reason in found.items() if self.built or concern == "ids"]:
+            found["disruptive"] = "; ".join(reasons)
         if change:
             found["any"] = "the plan is not the issued one"
         return {concern: found[concern] for concern in CONCERNS if concern in found}
@@ -174,14 +177,14 @@ class Review:
         if not change:
             return f"No change: {counted(counts['kept'], 'link')} as issued"
         clauses = [f"{counted(counts[kind], 'link')} {kind}" for kind in LINK_KINDS if counts[kind]]
-        if not clauses:
-            clauses = self._other_changes()
-        else:
+        if clauses:
             causes = {"subnet manager settings": self.settings, "IPoIB addresses": self.addresses}
             clauses += [f"{what} changed" for what, own in causes.items() if any(i.disruptive for i in own)]
-        clauses += [
-            f"{counted(self._tally[state], 'link')} {state}" for state in _STATES if self._tally[state]
-        ]
+        else:
+            clauses = self._clauses_without_links()
+        for state in _SERVICE_STATES:
+            if count := self._other_counts[state]:
+                clauses.append(f"{counted(count, 'link')} {state}")
         if change.moves_cables:
             clauses.append(f"{len(change.untouched):,} untouched")
         elif not self.against:
@@ -222,20 +225,21 @@ class Review:
         return likely_rack_renames(self.change)
 
     @cached_property
-    def _tally(self) -> Counter[str]:
+    def _other_counts(self) -> Counter[str]:
         return Counter(what for what, _ in self.others)
 
-    def _other_changes(self) -> list[str]:
+    def _clauses_without_links(self) -> list[str]:
         kinds = dict.fromkeys(kind for item in self.change.devices.values() for kind in item.kinds)
         clauses = [f"{by_role(self.change.devices_that(kind))} {kind}" for kind in kinds]
         if self.settings:
             clauses.append(f"{counted(len(self.settings), 'subnet manager setting')} changed")
-        fates = Counter(
-            "changed" if item.before and item.after else "removed" if item.before else "added"
-            for item in self.addresses
-        )
+        fates = Counter(item.fate for item in self.addresses)
         clauses += [f"{counted(count, 'IPoIB address')} {fate}" for fate, count in fates.items()]
-        clauses += [f"{counted(n, what)} changed" for what, n in self._tally.items() if what not in _STATES]
+        clauses += [
+            f"{counted(n, what)} changed"
+            for what, n in self._other_counts.items()
+            if what not in _SERVICE_STATES
+        ]
         return clauses or ["only records changed"]
 
 
@@ -260,7 +264,7 @@ def review_data(review: Review) -> dict[str, Any]:
         "devices": [_device_data(change, item) for item in change.devices.values()],
         "links": [_link_change_data(item) for item in change.links],
         "parts": review.parts,
-        "cost": review.cost and asdict(review.cost),
+        "cost": asdict(review.cost) if review.cost else None,
         "racks": review.racks,
         "moves_by_switch": [{"from": a, "to": b, "links": links} for a, b, links in review.moves_by_switch],
         "stamp": change.plan.stamp or None,
@@ -288,19 +292,16 @@ def review_data(review: Review) -> dict[str, Any]:
 
 
 def _ends(link: IssuedLink) -> list[str]:
-    return [":".join(link.a), ":".join(link.b)]
+    return [str(link.a), str(link.b)]
 
 
 def _device_data(change: Change, item: DeviceChange) -> dict[str, Any]:
-    def facts(device: IssuedDevice | None) -> dict[str, Any] | None:
-        return asdict(device) if device else None
-
     return {
         "device": item.name,
         "changes": item.kinds,
         "renamed_from": change.renamed.get(item.name),
-        "before": facts(item.old),
-        "after": facts(item.new),
+        "before": asdict(item.old) if item.old else None,
+        "after": asdict(item.new) if item.new else None,
     }
 
 

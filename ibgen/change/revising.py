@@ -60,8 +60,9 @@ def _disturbance(change: Change) -> tuple[int, int, int]:
     """How many of the cabled links, devices and addresses the work would touch."""
     work = change.from_cabled
     assert work is not None
-    links = sum(item.old is not None for item in work.links)
-    return links, sum(item.old is not None for item in work.devices.values()), len(work.readdressed_hosts)
+    links = [item for item in work.links if item.old]
+    devices = [item for item in work.devices.values() if item.old]
+    return len(links), len(devices), len(work.readdressed_hosts)
 
 
 def _replanned(inventory: Inventory, cabled: Issued, ordered: Issued) -> Issued:

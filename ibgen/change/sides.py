@@ -3,9 +3,11 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from functools import cached_property
+from typing import NamedTuple
 
 from ibgen.inventory.ports import labeled_socket
 from ibgen.model.graph import LEVELS
+from ibgen.model.grouping import grouped
 from ibgen.model.hardware import UNKNOWN, NodeModel, PanelModel, Socket, SwitchModel
 from ibgen.model.issued import Issued, IssuedDevice, IssuedLink
 from ibgen.model.plan import Plan
@@ -41,13 +43,11 @@ class Snapshot:
 
     def cage(self, port: PortName) -> str:
         """The label of a port's cage. A port that the catalog does not know is a cage of its own."""
-        device, label = port
-        model = self.model(device)
+        model = self.model(port.device)
         if isinstance(model, NodeModel):
-            return next((p.cage for p in model.all_ports if p.label == label), label)
-        if isinstance(model, SwitchModel) and (found := _socket(model, label)):
-            return model.cage_label(found[0].cage, found[1])
-        return label
+            return next((own.cage for own in model.all_ports if own.label == port.label), port.label)
+        found = _switch_socket(model, port.label)
+        return found.model.cage_label(found.socket.cage, found.letter) if found else port.label
 
     def cage_of(self, port: PortName) -> PortName:
         """A port's device and cage."""
@@ -55,17 +55,13 @@ class Snapshot:
 
     def is_half(self, port: PortName) -> bool:
         """Whether this is half of a split switch port."""
-        model = self.model(port.device)
-        return isinstance(model, SwitchModel) and bool(
-            (found := _socket(model, port.label)) and found[0].half
-        )
+        found = _switch_socket(self.model(port.device), port.label)
+        return bool(found and found.socket.half)
 
     def ib_port(self, port: PortName) -> int | None:
         """The number that the fabric knows a switch's port by."""
-        model = self.model(port.device)
-        if isinstance(model, SwitchModel) and (found := _socket(model, port.label)):
-            return model.ib_port(found[0], port.device in self.split_switches)
-        return None
+        found = _switch_socket(self.model(port.device), port.label)
+        return found.model.ib_port(found.socket, port.device in self.split_switches) if found else None
 
     def barred(self, port: PortName) -> str:
         """`dead` or `reserved`, if this side says so of a port or panel position."""
@@ -99,12 +95,9 @@ class Snapshot:
         return found
 
     @cached_property
-    def far_ends(self) -> Mapping[str, set[str]]:
+    def far_ends(self) -> Mapping[str, list[str]]:
         """The devices at the b ends of each device's links."""
-        found: dict[str, set[str]] = {}
-        for link in self.links.values():
-            found.setdefault(link.a.device, set()).add(link.b.device)
-        return found
+        return grouped((link.a.device, link.b.device) for link in self.links.values())
 
     @cached_property
     def links_by_connector(self) -> Mapping[tuple[str, str], tuple[PortName, IssuedLink]]:
@@ -133,8 +126,15 @@ class Snapshot:
         return frozenset(port.device for port in ports if port.device in self.devices and self.is_half(port))
 
 
-def _socket(model: SwitchModel, label: str) -> tuple[Socket, str] | None:
-    for letter in model.letters:
-        if socket := labeled_socket(model, letter, label):
-            return socket, letter
+class _SwitchSocket(NamedTuple):
+    model: SwitchModel
+    socket: Socket
+    letter: str
+
+
+def _switch_socket(model: NodeModel | SwitchModel | PanelModel | None, label: str) -> _SwitchSocket | None:
+    if isinstance(model, SwitchModel):
+        for letter in model.letters:
+            if socket := labeled_socket(model, letter, label):
+                return _SwitchSocket(model, socket, letter)
     return None

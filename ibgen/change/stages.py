@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
+from itertools import count
 
 from ibgen.change.compare import Change
 from ibgen.change.sides import Snapshot
@@ -83,12 +84,13 @@ def stages(work: Work, fabric: str) -> Iterator[Stage]:
         sheet |= {
             r.at.device: guids[r.at.device] for r in rows if r.verb == "record" and r.at.device in after
         }
-        loads = {row.closing for row in rows if row.verb == "load" and row.fabric == fabric}
-        if False in loads:
+        loads = [row for row in rows if row.verb == "load" and row.fabric == fabric]
+        loads_first = any(not row.closing for row in loads)
+        if loads_first:
             loaded = built_with(sheet)
-        if down or up or False in loads:
+        if down or up or loads_first:
             yield stage(step, "when cabled")
-        if True in loads:
+        if any(row.closing for row in loads):
             loaded = built_with(sheet)
             yield stage(Step(number=step.number), "with the last files")
 
@@ -99,19 +101,16 @@ def _devices(change: Change, side: Snapshot, fabric: str) -> dict[str, Host | Sw
     ports = (port for link in side.links.values() if link.fabric == fabric for port in (link.a, link.b))
     labels = grouped(ports)
     found: dict[str, Host | Switch] = {}
-    for name in (
-        *(n for n in plan.devices if n in labels),
-        *sorted(labels.keys() - plan.devices, key=natural),
-    ):
+    names = [name for name in plan.devices if name in labels]
+    names += sorted(labels.keys() - plan.devices, key=natural)
+    for name in names:
         issued, model = side.devices[name], side.model(name)
         if issued.role in ("node", "manager"):
             host = plan.hosts.get(name) or next(iter(plan.hosts.values()))
-            known = {port.label: port for port in host.model.all_ports}
-            like = host.model.all_ports[0]
-            own = {
-                **known,
-                **{label: replace(like, label=label) for label in labels[name] if label not in known},
-            }
+            own = {port.label: port for port in host.model.all_ports}
+            for label in labels[name]:
+                if label not in own:
+                    own[label] = replace(host.model.all_ports[0], label=label)
             ported = replace(host.model, compute=tuple(own.values()), storage=())
             found[name] = replace(host, name=name, role=issued.role, model=ported)
             continue
@@ -134,7 +133,7 @@ def _devices(change: Change, side: Snapshot, fabric: str) -> dict[str, Host | Sw
 
 def _stand_ins(change: Change, before: _Devices, after: _Devices) -> tuple[_Guids, _Guids]:
     """The GUIDs before and after. A device that is replaced gets others."""
-    numbers = iter(range(_FIRST_GUID + 0x100, 2**63, 0x100))
+    numbers = count(_FIRST_GUID + 0x100, 0x100)
 
     def rows(device: Host | Switch) -> list[GuidRow]:
         if isinstance(device, Host):

@@ -3,17 +3,18 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 from ibgen.change.compare import Change, DeviceChange, LinkChange
 from ibgen.change.jobs import Job, make_jobs
 from ibgen.change.traffic import CabledShare, Harm, Member, Traffic
-from ibgen.model.graph import LEAF
+from ibgen.model.graph import HOST, LEAF
 from ibgen.model.issued import IssuedLink
 from ibgen.model.wiring import PortName
 from ibgen.model.words import natural
 
-#: A step takes down one in this many of a device's ways out, unless a single job needs more.
-_SHARE = 4
+#: A step takes down this share of a device's ways out, unless a single job needs more.
+_MOST_LOST = 1 / 4
 #: How many single jobs are tried before an outage is accepted.
 _ATTEMPTS = 64
 #: The links that one crew can move, check and put back in a sitting. A single job may need more.
@@ -27,10 +28,10 @@ class Step:
     number: int
     links: tuple[LinkChange, ...] = ()
     devices: tuple[DeviceChange, ...] = ()
-    #: The devices that get a new name or new settings, which takes no link down.
-    retitled: tuple[DeviceChange, ...] = ()
-    #: The racks that get a new name.
-    racks: tuple[str, ...] = ()
+    #: What gets a new name or new settings, which takes no link down.
+    renamed: tuple[DeviceChange, ...] = ()
+    renamed_racks: tuple[str, ...] = ()
+    reconfigured: tuple[DeviceChange, ...] = ()
     #: How many cables get new labels, and no other work.
     relabels: int = 0
     #: It does everything that needs no outage, and takes no link down.
@@ -55,13 +56,22 @@ def plan_steps(change: Change) -> list[Step]:
     # New names come first, so that the later steps can use them.
     renamed = tuple(change.devices_that("renamed"))
     racks = tuple(change.renamed_racks)
-    handled = {n for item in change.links for link in (item.old, item.new) if link for n in link.cable_ids}
-    relabels = len(change.remarked - handled)
+    handled = {name for item in change.links for name in item.cable_ids}
+    relabels = len(change.with_new_marking - handled)
     steps = []
     if renamed or racks or relabels:
-        steps.append(Step(number=1, retitled=renamed, racks=racks, relabels=relabels))
-    has_work = change.links or change.devices or change.resettled or change.readdressed_hosts
+        steps.append(Step(number=1, renamed=renamed, renamed_racks=racks, relabels=relabels))
+    has_work = change.links or change.devices or change.fabrics_with_new_settings or change.readdressed_hosts
     return _Scheduler(change, steps).run() if has_work else steps
+
+
+class _Rank(NamedTuple):
+    """The order of the jobs that take links down. A step's jobs are all of one `group`."""
+
+    #: Whether it only removes, its fabric, and its tier from the top down.
+    group: tuple[bool, str, int]
+    upper_switch: tuple[str | int, ...]
+    order: int
 
 
 class _Scheduler:
@@ -78,52 +88,50 @@ class _Scheduler:
         self._harm = Harm()
 
     def run(self) -> list[Step]:
-        self._do([], self._retires)
+        self._do_ready(self._retires)
         self._prepare()
-        self._do([], self._helps)
-        while waiting := sorted(
-            (job for job in self._ready if job in self._rank), key=self._rank.__getitem__
-        ):
+        self._do_ready(self._helps)
+        while waiting := [job for job in self._ready if job in self._rank]:
+            waiting.sort(key=self._rank.__getitem__)
             self._do(self._batch(waiting), self._helps)
-        self._do([], lambda job: all(self._traffic.level(self._traffic.ends(link)[0]) for link in job.up))
-        self._do([], lambda job: True)
+        self._do_ready(self._joins_only_switches)
+        self._do_ready(lambda job: True)
         return self._steps
 
     def _prepare(self) -> None:
         """Mount what has room. The rows that lay cables and load files join this step later."""
         change, before = self._change, len(self._steps)
-        retitled = tuple(change.devices_that("reconfigured"))
-        self._do([], lambda job: not job.links and job not in self._rank)
-        has_work = self._ready or retitled or change.readdressed_hosts or change.resettled
+        reconfigured = tuple(change.devices_that("reconfigured"))
+        self._do_ready(lambda job: not job.links and job not in self._rank)
+        has_work = self._ready or reconfigured or change.readdressed_hosts or change.fabrics_with_new_settings
         if len(self._steps) == before and has_work:
             self._steps.append(Step(number=before + 1))
         if len(self._steps) > before:
-            self._steps[-1] = replace(self._steps[-1], prepares=True, retitled=retitled)
+            self._steps[-1] = replace(self._steps[-1], prepares=True, reconfigured=reconfigured)
 
     def _retires(self, job: Job) -> bool:
         gains = job.up or any(device.new for device in job.devices)
-        return not gains and all(self._traffic.is_idle(link, new=False) for link in job.down)
+        return not gains and all(self._traffic.was_idle(link) for link in job.down)
 
     def _helps(self, job: Job) -> bool:
         """It takes nothing down, and working hosts or other jobs may need it."""
         if job in self._rank:
             return False
-        return bool(job.devices) or not all(self._traffic.is_idle(link, new=True) for link in job.up)
+        return bool(job.devices) or not all(self._traffic.will_be_idle(link) for link in job.up)
 
-    def _rank_of(self, job: Job) -> tuple[object, ...]:
+    def _joins_only_switches(self, job: Job) -> bool:
+        lower_ends = (self._traffic.ends(link)[0] for link in job.up)
+        return all(self._traffic.level(device) != HOST for device in lower_ends)
+
+    def _rank_of(self, job: Job) -> _Rank:
         """Plain removals go last. Going by the upper switch leaves the other spines whole."""
         if not job.down:
             # The switch's links are down already, and its new ones help at once.
-            return (False, "", 0, natural(job.devices[0].name), self._order[job])
+            return _Rank((False, "", 0), natural(job.devices[0].name), self._order[job])
         link = job.down[0]
         low, high = self._traffic.ends(link)
-        return (
-            not job.up and not self._reworks_switch(job),
-            link.fabric,
-            -self._traffic.level(low),
-            natural(high),
-            self._order[job],
-        )
+        only_removes = not job.up and not self._reworks_switch(job)
+        return _Rank((only_removes, link.fabric, -self._traffic.level(low)), natural(high), self._order[job])
 
     def _batch(self, waiting: list[Job]) -> list[Job]:
         gentle = [job for job in waiting if not self._isolated_by(job)]
@@ -134,9 +142,11 @@ class _Scheduler:
         if not self._isolates_only_hosts(first) or self._handles_switch(first):
             return [first]
         # The hosts of one leaf share their outage.
-        place = self._rank[first][:-1]
-        alike = (job for job in waiting if self._rank[job][:-1] == place and not self._handles_switch(job))
-        return [job for job in alike if self._isolates_only_hosts(job)]
+        group, leaf, _ = self._rank[first]
+        alike = (
+            job for job in waiting if (self._rank[job].group, self._rank[job].upper_switch) == (group, leaf)
+        )
+        return [job for job in alike if not self._handles_switch(job) and self._isolates_only_hosts(job)]
 
     def _handles_switch(self, job: Job) -> bool:
         return any(device.old and self._traffic.level(device.name) >= LEAF for device in job.devices)
@@ -156,9 +166,8 @@ class _Scheduler:
         taken: Counter[Member] = Counter()
         links = 0
         for job in jobs:
-            if self._rank[job][:3] != self._rank[jobs[0]][:3] or (
-                links and links + len(job.down) > _CREW_LINKS
-            ):
+            is_full = links > 0 and links + len(job.down) > _CREW_LINKS
+            if is_full or self._rank[job].group != self._rank[jobs[0]].group:
                 break
             if self._handles_switch(job):
                 # Switches go one at a time.
@@ -166,7 +175,7 @@ class _Scheduler:
                     yield job
                 break
             losses = {member: len(lost) for member, lost in self._losses(job).items()}
-            if all(not taken[m] or (taken[m] + n) * _SHARE <= self._ways_out[m] for m, n in losses.items()):
+            if all(not taken[m] or taken[m] + n <= _MOST_LOST * self._ways_out[m] for m, n in losses.items()):
                 taken.update(losses)
                 links += len(job.down)
                 yield job
@@ -181,34 +190,32 @@ class _Scheduler:
     def _isolated_by(self, job: Job) -> list[str]:
         """The working hosts and leaves whose every way out the job takes down."""
         return [
-            member[1]
-            for member, links in self._losses(job).items()
-            if self._traffic.level(member[1]) <= 1
-            and self._traffic.is_all_of(member, links)
-            and not all(self._traffic.is_idle(link, new=False) for link in links)
+            device
+            for (fabric, device), links in self._losses(job).items()
+            if self._traffic.level(device) <= LEAF
+            and self._traffic.is_all_of((fabric, device), links)
+            and not all(map(self._traffic.was_idle, links))
         ]
 
     def _isolates_only_hosts(self, job: Job) -> bool:
-        return {self._traffic.level(device) for device in self._isolated_by(job)} == {0}
+        return {self._traffic.level(device) for device in self._isolated_by(job)} == {HOST}
 
     def _is_safe(self, batch: list[Job]) -> bool:
         down, up = self._live_links([*batch, *self._followers(batch, self._helps)])
-        harms = self._walk(down, up)[0]
-        self._traffic.apply(up, down)
-        already = self._harm.unplugged | self._harm.stranded
-        offline = set(self._traffic.hosts(already, wholly=True))
+        middle, end, _ = self._walk(down, up)
+        self._traffic.apply(down=up, up=down)  # It was only a trial.
+        offline = self._traffic.hosts_with_all(self._harm.ports)
         return not any(
-            harm.stranded & ~already
-            or not offline.issuperset(self._traffic.hosts(harm.unplugged | harm.stranded, wholly=True))
-            for harm in harms
+            harm.stranded & ~self._harm.ports or self._traffic.hosts_with_all(harm.ports) - offline
+            for harm in (middle, end)
         )
 
-    def _walk(self, down: list[IssuedLink], up: list[IssuedLink]) -> tuple[tuple[Harm, Harm], CabledShare]:
+    def _walk(self, down: list[IssuedLink], up: list[IssuedLink]) -> tuple[Harm, Harm, CabledShare]:
         """Carry out a step. Gives the harm in its middle and at its end, and the bandwidth in its middle."""
         self._traffic.apply(down, ())
         middle, bandwidth = self._traffic.harm(), self._traffic.bandwidth()
         self._traffic.apply((), up)
-        return (middle, self._traffic.harm()), bandwidth
+        return middle, self._traffic.harm(), bandwidth
 
     def _followers(self, batch: Sequence[Job], wanted: Callable[[Job], bool]) -> list[Job]:
         """The wanted jobs that have nothing left to wait for, once the batch and each other are done."""
@@ -221,11 +228,12 @@ class _Scheduler:
                     done.append(other)
         return done[len(batch) :]
 
+    def _do_ready(self, wanted: Callable[[Job], bool]) -> None:
+        if batch := [job for job in self._ready if wanted(job)]:
+            self._do(batch, wanted)
+
     def _do(self, batch: list[Job], wanted: Callable[[Job], bool]) -> None:
-        """Make a step of the batch, or else of the wanted jobs that are ready, and of what follows them."""
-        batch = batch or [job for job in self._ready if wanted(job)]
-        if not batch:
-            return
+        """Make a step of the batch, and of the wanted jobs that it frees."""
         jobs = sorted([*batch, *self._followers(batch, wanted)], key=self._order.__getitem__)
         for job in jobs:
             for other in job.unblocks:
@@ -234,11 +242,10 @@ class _Scheduler:
                     self._ready[other] = None
         for job in jobs:
             del self._ready[job]
-        harms, bandwidth = self._walk(*self._live_links(jobs))
-        self._harm = harms[1]
-        ports = [harm.unplugged | harm.stranded for harm in harms]
-        offline = {host for mask in ports for host in self._traffic.hosts(mask, wholly=True)}
-        degraded = self._traffic.hosts(ports[0] | ports[1], wholly=False)
+        middle, end, bandwidth = self._walk(*self._live_links(jobs))
+        self._harm = end
+        offline = self._traffic.hosts_with_all(middle.ports) | self._traffic.hosts_with_all(end.ports)
+        degraded = self._traffic.hosts_with_any(middle.ports | end.ports) - offline
         self._steps.append(
             Step(
                 number=len(self._steps) + 1,
@@ -246,8 +253,8 @@ class _Scheduler:
                 devices=tuple(item for job in jobs for item in job.devices),
                 bandwidth=bandwidth,
                 offline=tuple(sorted(offline, key=natural)),
-                degraded=tuple(host for host in degraded if host not in offline),
-                stranded=self._traffic.port_names(harms[0].stranded | harms[1].stranded),
+                degraded=tuple(sorted(degraded, key=natural)),
+                stranded=self._traffic.port_names(middle.stranded | end.stranded),
             )
         )
 

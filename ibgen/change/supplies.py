@@ -40,6 +40,7 @@ def supply(change: Change, steps: Sequence[Step], actions: Sequence[Action]) -> 
                 freed[action.part][action.step].append(action)
             else:
                 needs.append(index)
+    #: The action that frees its part, by the index of each action that reuses one.
     sources: dict[int, Action] = {}
 
     def take(index: int, part: str) -> bool:
@@ -52,9 +53,9 @@ def supply(change: Change, steps: Sequence[Step], actions: Sequence[Action]) -> 
     needs.sort(key=lambda index: actions[index].step)
     # The same part first, so that a long cable is not spent where a short one would have done.
     unmet = [index for index in needs if not take(index, actions[index].part)]
-    longer = _Longer(change.plan) if freed and unmet else None
-    for index in unmet:
-        if longer and (name := actions[index].cable):
+    if freed and (cables := {index: actions[index].cable for index in unmet if actions[index].cable}):
+        longer = _LongerCables(change.plan)
+        for index, name in cables.items():
             for stocked in longer.choices(name):
                 if take(index, stocked.part):
                     longer.lengthen(name, stocked)
@@ -80,7 +81,7 @@ def _noted(change: Change, action: Action, source: Action) -> Action:
     return replace(action, note=f"Reuse {origin}, freed in step {source.step}. {action.note}".strip())
 
 
-class _Longer:
+class _LongerCables:
     """Which longer cables of the same catalog entry could stand in for a planned one."""
 
     def __init__(self, plan: Plan) -> None:

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from ibgen.change.compare import compare
 from ibgen.change.review import Review
-from ibgen.diagnostics import quoted, refusal, suggest
+from ibgen.diagnostics import did_you_mean, quoted, refusal
 from ibgen.model.issued import Issued
 from ibgen.model.names import typed_id, without_leg
 from ibgen.model.plan import Plan
@@ -21,9 +21,8 @@ def review_swap(plan: Plan, word: str) -> Review:
     what, faulty = _with_faulty(plan, record(plan), word)
     change = replace(compare(plan, faulty, {}, {}), is_repair=True)
     ports = listed((str(item.link.a) for item in change.links), 4)
-    return Review(
-        change, "", title=f"Swap {what}, which takes down {counted(len(change.links), 'link')}: {ports}"
-    )
+    title = f"Swap {what}, which takes down {counted(len(change.links), 'link')}: {ports}"
+    return Review(change, against="", title=title)
 
 
 def _with_faulty(plan: Plan, issued: Issued, word: str) -> tuple[str, Issued]:
@@ -40,15 +39,15 @@ def _with_faulty(plan: Plan, issued: Issued, word: str) -> tuple[str, Issued]:
     spellings = {text.lower(): plug for text, plug in _cages(plan)}
     if not (plug := spellings.get(word.lower())):
         usage = "Name a switch, a cable's id, or a module as DEVICE:PORT."
-        hint = suggest(word, [*plan.switches, *plan.cables])
-        raise refusal(plan.where, f"no part is called {quoted(word)}", hint if "?" in hint else usage)
+        hint = did_you_mean(word, [*plan.switches, *plan.cables]) or usage
+        raise refusal(plan.where, f"no part is called {quoted(word)}", hint)
     if not plug.module:
         hint = "The plug there is part of its cable. `ibgen trace` gives the cable's id."
         raise refusal(plan.where, f"there is no module at {word}", hint)
     links = dict(issued.links)
     for link in plan.links_at[plug.device]:
         a_module, b_module = (
-            _FAULTY.format(end.module) if (end.device, end.cage) == plug[:2] else end.module
+            _FAULTY.format(end.module) if (end.device, end.cage) == (plug.device, plug.cage) else end.module
             for end in (link.a, link.b)
         )
         links[link.a.name] = replace(links[link.a.name], a_module=a_module, b_module=b_module)

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import product
 
 from ibgen.analysis.units import kilowatts, rate, ratio
 from ibgen.change.compare import LINK_KINDS, Change, DeviceChange, LinkChange, reconfigurations
@@ -17,6 +18,9 @@ from ibgen.model.words import counted, listed, printable
 from ibgen.rendering.columns import aligned
 
 _Row = tuple[str, ...]
+_NAMES_SHOWN = 4
+_RACKS_SHOWN = 16
+_PART_COUNTS = ("before", "after", "to_order", "reused", "left_over")
 _FIGURES: Mapping[str, tuple[str, Callable[[float], str]]] = {
     "nodes": ("nodes", "{:,}".format),
     "aggregate_gbps": ("node bandwidth", rate),
@@ -45,15 +49,15 @@ def review_tables(review: Review, limit: int | None) -> list[Table]:
     change = review.change
     if not change:
         return []
-    names = limit and 4
-    parts = [(row["part"], *(f"{n:,}" for n in list(row.values())[1:])) for row in review.parts]
+    names = None if limit is None else _NAMES_SHOWN
+    parts = [(row["part"], *(f"{row[key]:,}" for key in _PART_COUNTS)) for row in review.parts]
     rates = [(name, *row) for name, sides in review.bandwidth.items() for row in _figure_rows(*sides)]
     settings = setting_rows(review.settings, names)
     touched = [item for item in change.links if item.old]
     links = [*touched, *(item for item in change.links if not item.old)] if limit is None else touched
     moves = [(a, b, f"{count:,}") for a, b, count in review.moves_by_switch]
     racks = grouped((", ".join(map(str, steps)), rack) for rack, steps in review.racks.items())
-    visits = [(listed(own, 16 if limit else len(own)), steps) for steps, own in racks.items()]
+    visits = [(listed(own, _RACKS_SHOWN if limit else len(own)), steps) for steps, own in racks.items()]
     tables = [
         _cut("Devices", ("Change", "Count", "Devices"), list(_device_rows(change, names)), limit),
         Table("Links", ("Fabric", "Tier", *map(str.title, LINK_KINDS), "Untouched"), _tier_rows(change)),
@@ -161,20 +165,22 @@ def device_detail(change: Change, item: DeviceChange, kind: str) -> str:
 
 
 def _tier_rows(change: Change) -> list[_Row]:
+    if not change.links:
+        return []
     counts = Counter((item.link.fabric, item.link.tier, item.kind) for item in change.links)
     counts.update((link.fabric, link.tier, "untouched") for link in change.untouched)
     fabrics = dict.fromkeys((*change.plan.fabrics, *(fabric for fabric, _, _ in counts)))
-    rows = (
-        (fabric, tier, *(f"{counts[fabric, tier, kind]:,}" for kind in (*LINK_KINDS, "untouched")))
-        for fabric in fabrics
-        for tier in TIERS
-    )
-    return [row for row in rows if change.links and set(row[2:]) != {"0"}]
+    rows = []
+    for fabric, tier in product(fabrics, TIERS):
+        own = [counts[fabric, tier, kind] for kind in (*LINK_KINDS, "untouched")]
+        if any(own):
+            rows.append((fabric, tier, *(f"{count:,}" for count in own)))
+    return rows
 
 
 def _link_row(change: Change, item: LinkChange) -> _Row:
     link = item.old or item.link
-    return item.kind, " ".join(link.cables), ":".join(link.a), ":".join(link.b), link_detail(change, item)
+    return item.kind, " ".join(link.cables), str(link.a), str(link.b), link_detail(change, item)
 
 
 def link_detail(change: Change, item: LinkChange) -> str:
@@ -182,11 +188,11 @@ def link_detail(change: Change, item: LinkChange) -> str:
     old, new = item.old, item.new
     if old is None or new is None:
         return ""
-    details = [f"now at {':'.join(port)}" for port in (new.a, new.b) if port not in (old.a, old.b)]
+    details = [f"now at {port}" for port in (new.a, new.b) if port not in (old.a, old.b)]
     was = [change.old.cables[name].part for name in old.cable_ids]
     now = [change.new.cables[name].part for name in new.cable_ids]
     details += [f"{a} to {b}" for a, b in ((old.speed, new.speed), (old.medium, new.medium)) if a != b]
-    details += [f"{port[1]} is {why}" for port in old.ports if (why := change.new.barred(port))]
+    details += [f"{port.label} is {why}" for port in old.ports if (why := change.new.barred(port))]
     if was != now:
         details.append(f"needs {' + '.join(now)}")
     elif fresh := [name for name in new.cable_ids if name not in change.old.cables]:

@@ -25,6 +25,10 @@ class Harm:
     unplugged: int = 0
     stranded: int = 0
 
+    @property
+    def ports(self) -> int:
+        return self.unplugged | self.stranded
+
 
 @dataclass(frozen=True, slots=True)
 class CabledShare:
@@ -43,13 +47,17 @@ class Traffic:
     def __init__(self, change: Change) -> None:
         self._change = change
         self._levels = {name: side.level(name) for side in (change.old, change.new) for name in side.devices}
+        #: The number of each working port's bit, by the ends of its link before and after.
         self._bits: dict[tuple[PortName, PortName], int] = {}
+        #: Each working host's ports.
         self._ports: dict[Member, int] = defaultdict(int)
+        #: The ports by their leaf before and their leaf after.
         self._journeys: dict[tuple[str, str], int] = defaultdict(int)
         for index, (old, new) in enumerate(self._working_ports()):
             self._bits[old.a, old.b] = self._bits[new.a, new.b] = index
             self._ports[new.fabric, self.ends(new)[0]] |= 1 << index
             self._journeys[self.ends(old)[1], self.ends(new)[1]] |= 1 << index
+        # What is up: links between switches, working ports by leaf, and the rate of each device's ways out.
         self._cables: Counter[tuple[str, str]] = Counter()
         self._attached: dict[str, int] = defaultdict(int)
         self._gbps: Counter[Member] = Counter()
@@ -58,19 +66,20 @@ class Traffic:
         self._cables, self._attached, self._gbps = Counter(), defaultdict(int), Counter()
         self.apply((), change.live_before(change.old.links.values()))
         self._below_before, before = self._below(), self._reach()
+        #: For each journey, the ports that it reaches both before and after.
         self._owed = {(old, new): before[old] & after[new] for old, new in self._journeys}
+        lasting = {name for name in self._levels if self._below_before[name] and self._below_after[name]}
         self._usual = {
-            member: gbps
-            for member, gbps in (self._gbps & gbps_after).items()
-            if member in self._ports or (self._below_before[member[1]] and self._below_after[member[1]])
+            (fabric, device): gbps
+            for (fabric, device), gbps in (self._gbps & gbps_after).items()
+            if (fabric, device) in self._ports or device in lasting
         }
         # A leaf that working hosts leave or come to counts too, for as long as it has any.
         self._passing = {
-            member: gbps
+            (fabric, device): gbps
             for totals, below in ((self._gbps, self._below_before), (gbps_after, self._below_after))
-            for member, gbps in totals.items()
-            if self._levels[member[1]] == LEAF and below[member[1]]
-            if not (self._below_before[member[1]] and self._below_after[member[1]])
+            for (fabric, device), gbps in totals.items()
+            if self._levels[device] == LEAF and below[device] and device not in lasting
         }
 
     def level(self, device: str) -> int:
@@ -84,15 +93,21 @@ class Traffic:
     def senders(self, link: IssuedLink) -> list[Member]:
         """The devices for which this link is a way out: the lower, or both within one tier."""
         low, high = self.ends(link)
-        peers = self._levels[low] == self._levels[high]
-        return [(link.fabric, device) for device in ((low, high) if peers else (low,))]
+        if self._levels[low] == self._levels[high]:
+            return [(link.fabric, low), (link.fabric, high)]
+        return [(link.fabric, low)]
 
-    def is_idle(self, link: IssuedLink, new: bool) -> bool:
+    def was_idle(self, link: IssuedLink) -> bool:
+        return self._is_idle(link, self._below_before)
+
+    def will_be_idle(self, link: IssuedLink) -> bool:
+        return self._is_idle(link, self._below_after)
+
+    def _is_idle(self, link: IssuedLink, below: Mapping[str, int]) -> bool:
         """Whether no working host has a use for this link."""
         low, high = self.ends(link)
-        if not self._levels[low]:
+        if self._levels[low] == HOST:
             return (link.a, link.b) not in self._bits
-        below = self._below_after if new else self._below_before
         return self._levels[low] != self._levels[high] and not below[low]
 
     def apply(self, down: Iterable[IssuedLink], up: Iterable[IssuedLink]) -> None:
@@ -102,10 +117,10 @@ class Traffic:
                 low, high = self.ends(link)
                 for member in self.senders(link):
                     self._gbps[member] += sign * (self._change.new.gbps(link) or 1)
-                if self._levels[low]:
+                if self._levels[low] != HOST:
                     self._cables[low, high] += sign
                 elif (index := self._bits.get((link.a, link.b))) is not None:
-                    self._attached[high] += sign << index
+                    self._attached[high] += sign * (1 << index)
 
     def is_all_of(self, member: Member, links: Sequence[IssuedLink]) -> bool:
         """Whether these are all the ways out that the device has now."""
@@ -131,16 +146,12 @@ class Traffic:
                 stranded |= mask
         return Harm(everyone & ~attached, stranded)
 
-    def hosts(self, ports: int, wholly: bool) -> list[str]:
-        """The working hosts with all their ports of some fabric among these, or with any."""
-        if not ports:
-            return []
-        found = {
-            host
-            for (_, host), mask in self._ports.items()
-            if (mask & ports == mask if wholly else mask & ports)
-        }
-        return sorted(found, key=natural)
+    def hosts_with_all(self, ports: int) -> set[str]:
+        """The working hosts with all their ports of some fabric among these."""
+        return {host for (_, host), own in self._ports.items() if own & ports == own} if ports else set()
+
+    def hosts_with_any(self, ports: int) -> set[str]:
+        return {host for (_, host), own in self._ports.items() if own & ports} if ports else set()
 
     def port_names(self, ports: int) -> frozenset[PortName]:
         """Both ends of these ports' links, before and after."""
@@ -151,16 +162,19 @@ class Traffic:
     def bandwidth(self) -> CabledShare:
         left: Counter[tuple[str, int]] = Counter()
         usual: Counter[tuple[str, int]] = Counter()
-        worst = (100, natural(""), "")
-        passing = {member: gbps for member, gbps in self._passing.items() if self._attached.get(member[1])}
+        short = []
+        passing = {
+            (fabric, leaf): gbps for (fabric, leaf), gbps in self._passing.items() if self._attached.get(leaf)
+        }
         for (fabric, device), gbps in (self._usual | passing).items():
             live = min(gbps, self._gbps[fabric, device])
             left[fabric, self._levels[device]] += live
             usual[fabric, self._levels[device]] += gbps
             if live < gbps:
-                worst = min(worst, (100 * live // gbps, natural(device), device))
+                short.append((100 * live // gbps, natural(device), device))
         percent = min((100 * left[tier] // gbps for tier, gbps in usual.items()), default=100)
-        return CabledShare(percent, worst[2], worst[0])
+        worst_percent, _, worst = min(short, default=(100, (), ""))
+        return CabledShare(percent, worst, worst_percent)
 
     def _working_ports(self) -> Iterator[tuple[IssuedLink, IssuedLink]]:
         """The link before and after, of each port of a working host."""

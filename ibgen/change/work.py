@@ -17,8 +17,6 @@ from ibgen.model.words import capitalized, counted, listed, natural
 
 _LINK_VERBS = {"removed": "remove", "moved": "move", "reworked": "rework", "added": "add"}
 _DEVICE_VERBS = {
-    "renamed": "rename",
-    "reconfigured": "reconfigure",
     "removed": "take out",
     "re-racked": "re-rack",
     "replaced": "replace",
@@ -104,18 +102,17 @@ def plan_work(change: Change, built: bool = True) -> Work:
 
 def step_title(step: Step) -> str:
     """`Remove 8 node-leaf links; take out 1 node`."""
-    tasks = [f"rename {counted(len(step.racks), 'rack')}"] if step.racks else []
+    tasks = [f"rename {counted(len(step.renamed_racks), 'rack')}"] if step.renamed_racks else []
     if step.relabels:
         tasks.append(f"relabel {counted(step.relabels, 'cable')}")
     for kind, verb in _LINK_VERBS.items():
         if tiers := Counter(item.link.tier for item in step.links if item.kind == kind):
             tasks.append(f"{verb} {listed(counted(count, f'{tier} link') for tier, count in tiers.items())}")
+    for verb, devices in (("rename", step.renamed), ("reconfigure", step.reconfigured)):
+        if devices:
+            tasks.append(f"{verb} {by_role(devices)}")
     for kind, verb in _DEVICE_VERBS.items():
-        is_paper = kind == ("reconfigured" if step.prepares else "renamed")
-        if kind in ("renamed", "reconfigured") and not is_paper:
-            continue
-        devices = step.retitled if is_paper else step.devices
-        if found := [item for item in devices if kind in item.kinds]:
+        if found := [item for item in step.devices if kind in item.kinds]:
             tasks.append(f"{verb} {by_role(found)}")
     if step.prepares:
         return f"Prepare: {'; '.join(tasks)}" if tasks else "Prepare"

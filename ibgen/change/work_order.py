@@ -189,7 +189,9 @@ def _steps_sheet(review: Review) -> Sheet:
 
 
 def _height_pt(title: str, notes: list[str]) -> float:
-    return min(TALLEST_ROW_PT, 7 + 13 * max(len(title) // 36 + 1, sum(len(note) // 56 + 1 for note in notes)))
+    """A line takes 13 points, and holds some 36 characters of a title or 56 of a note."""
+    lines = max(len(title) // 36 + 1, sum(len(note) // 56 + 1 for note in notes))
+    return min(TALLEST_ROW_PT, 7 + 13 * lines)
 
 
 def _rows_sheet(work: Work) -> Sheet:
@@ -271,7 +273,7 @@ def _step_notes(review: Review, step: Step) -> Iterator[str]:
         yield "Top switches go, so the managers' files come last. Routing may shun new ones until then."
     yield _bandwidth_note(review, step)
     if neighbors := work.neighbors(step):
-        ports = listed((":".join(link.a) for link in neighbors), _NAMES_SHOWN)
+        ports = listed((str(link.a) for link in neighbors), _NAMES_SHOWN)
         yield f"Also drops {counted(len(neighbors), 'twin-cage neighbor')}: {ports}."
 
 
@@ -289,14 +291,13 @@ def _bandwidth_note(review: Review, step: Step) -> str:
 
 
 def _closing_notes(review: Review) -> Iterator[str]:
-    work = review.work
-    if not review.change.is_repair and (
-        review.change.links or review.settings or review.addresses or review.change.renamed
-    ):
-        yield "Run `ibgen build`, and install the new host and scheduler files."
-    if review.change.is_repair:
+    change = review.change
+    if change.is_repair:
         yield "Mark the faulty part, and keep it out of stock."
-        if marked := [name for name, item in review.change.devices.items() if item.new and item.new.dead]:
+        if marked := [name for name, item in change.devices.items() if item.new and item.new.dead]:
             yield f"Take `dead` from {listed(marked)} in the inventory, and issue that change."
-    elif spare := sorted(work.supplies.left_over.items()):
+        return
+    if change.links or review.settings or review.addresses or change.renamed:
+        yield "Run `ibgen build`, and install the new host and scheduler files."
+    if spare := sorted(review.work.supplies.left_over.items()):
         yield f"Back to stock: {listed((f'{count:,} x {part}' for part, count in spare), len(spare))}."

@@ -9,7 +9,7 @@ from functools import cached_property
 from ibgen.field.fitting import Fitter
 from ibgen.field.moves import issued_ends, planned_ends
 from ibgen.field.precedence import winner
-from ibgen.field.standing import Standing
+from ibgen.field.standing import Standing, fitted_of
 from ibgen.field.wording import cable_title, report_text
 from ibgen.model.field import Mark, RemovedCable
 from ibgen.model.issued import Issued
@@ -25,8 +25,7 @@ def change_warnings(
 ) -> Iterator[Notice]:
     if not plan.lock:
         return
-    fitted = {name: standing.mark.fitted for name, standing in standings.items() if standing.mark.fitted}
-    draft = _DraftedChange(plan, plan.lock, fitter, fitted)
+    draft = _DraftedChange(plan, plan.lock, fitter, fitted_of(standings))
     for name, standing in standings.items():
         mark = standing.mark
         if (mark.fitted or mark.failed_before_move or mark.state == "failed") and draft.replugs(name):
@@ -48,7 +47,7 @@ class _DraftedChange:
         if issued_ends(plan, name) != planned_ends(plan, name):
             return True
         for link in self._fitter.links_of[name]:
-            issued = lock.links.get(PortName(link.a.device, link.a.label))
+            issued = lock.links.get(link.a.name)
             if issued and (issued.a_module, issued.b_module) != (link.a.module, link.b.module):
                 return True
         return any(self._is_remounted(end.device) for leg in plan.cables[name].legs for end in (leg.a, leg.b))
@@ -62,7 +61,8 @@ class _DraftedChange:
 
     def about_replugged(self, name: str, standing: Standing) -> Iterator[Notice]:
         mark, cable, title = standing.mark, self._plan.cables[name], cable_title(self._plan, name)
-        if row := standing.rows["state"] if mark.state == "failed" else winner(standing.open_failures):
+        row = standing.rows["state"] if mark.state == "failed" else winner(standing.open_failures)
+        if row:
             report = report_text("failed", row.by, row.date, row.note)
             message = f"the change reuses cable {title}, which is reported {report}"
             hint = "The work order takes it to be sound. Repair or replace it, and report on it again."

@@ -142,13 +142,13 @@ class Fitter:
                 continue
             if any(tail.socket and tail.socket.half for tail in tails):
                 continue
-            cage_type = self._seat(heads[0])[0]
+            cage_type, _ = self._cage_and_place(heads[0])
             is_split = bool(heads[0].socket and heads[0].socket.half)
-            kinds = frozenset(self._seat(tail)[0] for tail in tails)
-            last_port = max(self._seat(head)[1] for head in heads)
+            kinds = frozenset(self._cage_and_place(tail)[0] for tail in tails)
+            last_port = max(self._cage_and_place(head)[1] for head in heads)
             yield Star(side, links[0].speed.name, cage_type, is_split, kinds, last_port)
 
-    def _seat(self, port: Port) -> tuple[CageType, int]:
+    def _cage_and_place(self, port: Port) -> tuple[CageType, int]:
         """A port's kind of cage, and its place in the cage."""
         device = self._plan.devices[port.device]
         if isinstance(device, Switch) and port.socket:
@@ -162,5 +162,5 @@ class Fitter:
             return f"it carries {speeds}, and the link is {link.speed.name}"
         shells = self._plan.catalog.shells
         legs = f"{cable.legs} x " if cable.legs > 1 else ""
-        cages = listed(f"{port} ({self._seat(port)[0].title})" for port in (link.a, link.b))
+        cages = listed(f"{port} ({self._cage_and_place(port)[0].title})" for port in (link.a, link.b))
         return f"it goes from {shells[cable.head]} to {legs}{shells[cable.tail]}, which does not fit {cages}"

@@ -17,6 +17,7 @@ from ibgen.inventory.spec import Inventory
 from ibgen.model.field import STATES, UNMARKED, FieldRow
 from ibgen.model.grouping import grouped
 from ibgen.model.names import leg_name, typed_id
+from ibgen.model.notices import Where
 from ibgen.model.plan import Plan
 from ibgen.model.words import counted, listed
 from ibgen.reading.tables import Row
@@ -27,6 +28,12 @@ _STAMP = re.compile(r"(?:[0-9]{4,9}-)?[0-9a-f]{8}")
 #: Suggestions cost time in proportion to the plan, and only so many errors are shown.
 _SUGGESTIONS = 20
 _SHOWN_OF_A_KIND = 10
+_EMPTY_THE_ROW = "Work from the present sheets, and empty this row."
+_NO_STAMP = (
+    "This file does not say which issue it is of, so the id may be a mistake. "
+    "If it was saved from an older workbook, give that, whose footer has the issue. "
+    "Otherwise empty this row."
+)
 
 
 class Arrival(NamedTuple):
@@ -57,9 +64,8 @@ class Remarks:
             problems = list(found)
             yield from problems[:_SHOWN_OF_A_KIND]
             if rest := problems[_SHOWN_OF_A_KIND:]:
-                yield Problem(
-                    rest[0].where, f"the same goes for {counted(len(rest), 'more row')}, from here on"
-                )
+                message = f"the same goes for {counted(len(rest), 'more row')}, from here on"
+                yield Problem(rest[0].where, message)
 
 
 class Intake:
@@ -81,6 +87,7 @@ class Intake:
         sheet = read_sheet(path, self._numbers)
         for warning in sheet.warnings:
             self.remarks.add(f"unread in {path}", warning)
+        # `Row.cell` would refuse a formula here, for the whole sheet and not for its row.
         day_first = is_day_first(
             line.cells[column]
             for line, layout in sheet.rows
@@ -101,11 +108,8 @@ class Intake:
                     if is_accepted[issue]:
                         self.arrivals += self._placed(report, line, layout, issue)
         if not is_filled and not self.problems:
-            where = sheet.rows[0][0].where if sheet.rows else self._plan.where
             message = "nothing is filled in on this sheet"
-            self.remarks.add(
-                "empty", Problem(replace(where, file=str(path), line=0), message, "Was it saved?")
-            )
+            self.remarks.add("empty", Problem(Where(str(path)), message, "Was it saved?"))
 
     def _report(self, line: Row, layout: SheetLayout, day_first: bool | None) -> FieldRow | None:
         self._check_planned_part(line, layout)
@@ -187,13 +191,11 @@ class Intake:
         if issue != DRAFT and not self._moves.find(issue):
             message = f"this row is from a sheet of {sheet}, which is not a kept issue, and {now}"
             raise refusal(line.where, message, f"Get the latest lock and changes from git. {force}")
+        message = f"this row is from a sheet of an older issue ({sheet}), and {now}"
         for stamp in self._moves.after(self._printed_at(issue)):
             if not self._moves.has_work_order(stamp):
-                message = f"this row is from a sheet of an older issue ({sheet}), and {now}"
-                raise refusal(
-                    line.where, message, f"Issue {stamp} has no work order to tell what moved. {force}"
-                )
-        message = f"this row is from a sheet of an older issue ({sheet}), and {now}"
+                hint = f"Issue {stamp} has no work order to tell what moved. {force}"
+                raise refusal(line.where, message, hint)
         hint = "The sheet counts for the cables that have not moved since. Hand out new sheets."
         self.remarks.add("older", Problem(line.where, message, hint))
 
@@ -201,7 +203,7 @@ class Intake:
         """A row for each leg that the report is about."""
         plan, lock = self._plan, self._plan.lock
         name, leg, is_by_number = self._named(line, layout)
-        is_current = self._is_current(issue)
+        is_current, unstamped = self._is_current(issue), not (issue or self._any_issue)
         if is_by_number and issue == DRAFT and not is_current:
             why = "a number from a draft, which may have gone to another cable since"
             hint = "Name the cable by its id. If the draft was issued as it was, add --any-issue."
@@ -209,14 +211,7 @@ class Intake:
         if lock and name in lock.retired:
             why = "a cable that a later issue has retired"
             if is_current:
-                hint = "Work from the present sheets, and empty this row."
-                if not (issue or self._any_issue):
-                    hint = (
-                        "This file does not say which issue it is of, so the id may be a mistake. "
-                        "If it was saved from an older workbook, give that, whose footer has the issue. "
-                        "Otherwise empty this row."
-                    )
-                raise cell_refusal(line, layout.cable, why, hint)
+                raise cell_refusal(line, layout.cable, why, _NO_STAMP if unstamped else _EMPTY_THE_ROW)
             problem = cell_refusal(line, layout.cable, f"{why}, so the row is left out", "").problems[0]
             self.remarks.add("retired", problem)
             return
@@ -227,7 +222,7 @@ class Intake:
             ends, planned, stamp = planned_ends(plan, name), plan.cables[name].part, ""
         columns = {**layout.reported, "cable": layout.cable}
         for number in self._legs(name, leg, ends, line, layout):
-            shows_other_ends = not (issue or self._any_issue or _shows(line, layout, ends[number]))
+            shows_other_ends = unstamped and not _shows(line, layout, ends[number])
             is_suspect = shows_other_ends or not is_current
             if is_suspect and (change := self._moves.moved_by(self._printed_at(issue), name, number)):
                 message = f"issue {change} has moved {leg_name(name, number)} since, so this row is left out"
@@ -238,7 +233,7 @@ class Intake:
                 raise cell_refusal(line, layout.cable, why, "Name the cable by its id.")
             a, b = ends[number]
             row = replace(report, cable=name, leg=number, planned=planned, a=a, b=b, issue=stamp)
-            yield Arrival(row, line, columns, unstamped=not (issue or self._any_issue))
+            yield Arrival(row, line, columns, unstamped)
 
     def _legs(self, name: str, leg: int, ends: LegEnds, line: Row, layout: SheetLayout) -> Sequence[int]:
         if not leg:
@@ -247,9 +242,8 @@ class Intake:
             return [leg]
         if name not in self._plan.cables or leg not in self._plan.cables[name].spare_legs:
             raise refusal(line.where, f"cable {name} has no leg {leg}", f"Write {name} for the whole cable.")
-        self.remarks.add(
-            "spare", Problem(line.where, f"{name}/{leg} is a spare leg, so this row is left out")
-        )
+        message = f"{name}/{leg} is a spare leg, so this row is left out"
+        self.remarks.add("spare", Problem(line.where, message))
         return []
 
     def _named(self, line: Row, layout: SheetLayout) -> tuple[str, int, bool]:

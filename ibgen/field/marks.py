@@ -1,5 +1,6 @@
 """The marks of a plan's cables, and what the plan cannot accept of them."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
@@ -7,11 +8,11 @@ from typing import NamedTuple
 from ibgen.field.changes import change_warnings
 from ibgen.field.fitting import Fitter
 from ibgen.field.moves import Moves
-from ibgen.field.standing import Standing, removed_of, standings_of
+from ibgen.field.standing import ReportedCell, Standing, fitted_of, removed_of, standings_of
 from ibgen.field.wording import cable_title
 from ibgen.inventory.spec import Inventory
 from ibgen.model.field import FieldRow, Mark, RemovedCable, ReportedFault
-from ibgen.model.notices import Notice
+from ibgen.model.notices import Notice, Where
 from ibgen.model.plan import Plan
 from ibgen.model.wiring import Cable
 from ibgen.model.words import capitalized, counted, figure, listed
@@ -23,10 +24,18 @@ _WARNED = 20
 class Objection(NamedTuple):
     """Something in the record that the plan cannot accept."""
 
-    #: The rows that say it, each with the name of the field.
-    sources: tuple[tuple[FieldRow, str], ...]
+    #: The cells that say it, which are all of one kind.
+    cells: tuple[ReportedCell, ...]
     message: str
     hint: str
+
+    @property
+    def field(self) -> str:
+        return self.cells[0].field
+
+    @property
+    def where(self) -> Where:
+        return self.cells[0].row.where
 
 
 def read_marks(
@@ -41,17 +50,17 @@ def read_marks(
     marks = {name: standing.mark for name, standing in standings.items()}
     found = list(objections(plan, fitter, standings))
     for objection in found:
-        for name, row in {row.cable: row for row, _ in objection.sources}.items():
+        for name, row in {row.cable: row for row, _ in objection.cells}.items():
             fault = ReportedFault(f"{capitalized(objection.message)}.", row.by, row.date)
             marks[name] = replace(marks[name], reported_faults=(*marks[name].reported_faults, fault))
     about_change = list(change_warnings(plan, fitter, standings, removed))
     # Until the move of a failed cable is issued, the warning about the change says it.
     said = {notice.where for notice in about_change}
-    found = [o for o in found if not (o.sources[0][1] == "state" and o.sources[0][0].where in said)]
-    notices = [Notice(_CODE, o.message, o.hint, where=o.sources[0][0].where) for o in found[:_WARNED]]
+    found = [o for o in found if not (o.field == "state" and o.where in said)]
+    notices = [Notice(_CODE, o.message, o.hint, where=o.where) for o in found[:_WARNED]]
     if rest := found[_WARNED:]:
         message = f"the field record has {counted(len(rest), 'more fault')}"
-        notices.append(Notice(_CODE, message, "The hand-over lists all.", where=rest[0].sources[0][0].where))
+        notices.append(Notice(_CODE, message, "The hand-over lists all.", where=rest[0].where))
     if record.conflict:
         hint = "The rows of both sides count. `ibgen record` removes the marks."
         notices.append(
@@ -75,13 +84,15 @@ def fitted_parts(marks: Mapping[str, Mark]) -> dict[str, str]:
 
 
 def objections(plan: Plan, fitter: Fitter, standings: Mapping[str, Standing]) -> Iterator[Objection]:
-    fitted = fitted_parts({name: standing.mark for name, standing in standings.items()})
+    fitted = fitted_of(standings)
     for name, standing in standings.items():
         mark, rows = standing.mark, standing.rows
         for row in dict.fromkeys(standing.open_failures):
             message = f"cable {cable_title(plan, name, row.leg)} failed before it was moved"
             message += f": {row.note.rstrip('.')}" if row.note else ""
-            yield Objection(((row, "state"),), message, "Repair or replace it, and report on it again.")
+            yield Objection(
+                (ReportedCell(row, "state"),), message, "Repair or replace it, and report on it again."
+            )
         if mark.fitted and (fault := fitter.fault(plan.cables[name], mark.fitted, fitted)):
             yield part_objection(plan.cables[name], rows["part"], fault)
         if mark.loss_db is not None:
@@ -91,29 +102,28 @@ def objections(plan: Plan, fitter: Fitter, standings: Mapping[str, Standing]) ->
                     f"cable {name} loses {figure(mark.loss_db)} dB, "
                     f"and its link's budget is {figure(min(budgets))} dB"
                 )
-                yield Objection(((rows["loss_db"], "loss_db"),), message, "Clean it, and measure again.")
+                cell = ReportedCell(rows["loss_db"], "loss_db")
+                yield Objection((cell,), message, "Clean it, and measure again.")
     yield from _shared_serials(standings)
 
 
 def part_objection(cable: Cable, row: FieldRow, fault: str) -> Objection:
     message = f"cable {cable.id} cannot be the part {row.part}: {fault}"
     hint = f"The plan has {cable.part}. Correct the number, or fit another part."
-    return Objection(((row, "part"),), message, hint)
+    return Objection((ReportedCell(row, "part"),), message, hint)
 
 
 def _shared_serials(standings: Mapping[str, Standing]) -> Iterator[Objection]:
     """Two fibers may end in one module, so a module counts by its cage."""
-    holders: dict[str, dict[str, tuple[FieldRow, str]]] = {}
+    holders: dict[str, dict[str, ReportedCell]] = defaultdict(dict)
     for name, standing in standings.items():
         mark = standing.mark
         if mark.serial:
-            holders.setdefault(mark.serial.upper(), {})[f"cable {name}"] = standing.rows["serial"], "serial"
-        for (device, cage, serial), source in zip(mark.modules, standing.module_rows, strict=True):
-            holders.setdefault(serial.upper(), {})[f"the module in {device}:{cage}"] = source
+            holders[mark.serial.upper()][f"cable {name}"] = ReportedCell(standing.rows["serial"], "serial")
+        for (device, cage, serial), cell in zip(mark.modules, standing.module_cells, strict=True):
+            holders[serial.upper()][f"the module in {device}:{cage}"] = cell
     for found in holders.values():
         if len(found) > 1:
-            sources = tuple(found.values())
-            message = f"the serial {getattr(*sources[0])} is on {listed(found, 3)}"
-            yield Objection(
-                sources, message, "Read the labels again, and record the right one with a later date."
-            )
+            cells = tuple(found.values())
+            hint = "Read the labels again, and record the right one with a later date."
+            yield Objection(cells, f"the serial {cells[0].text} is on {listed(found, 3)}", hint)

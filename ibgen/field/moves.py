@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from functools import cached_property
+from pathlib import Path
 
 from ibgen.inventory.lock import lock_path
 from ibgen.inventory.lock.stamps import Stamp, changes_folder, kept_stamps
@@ -88,13 +89,17 @@ class Moves:
         return self._later[issue]
 
     def has_work_order(self, stamp: Stamp) -> bool:
-        return (changes_folder(self._lock) / str(stamp) / "work-order.csv").is_file()
+        return self._work_order(stamp).is_file()
+
+    def _work_order(self, stamp: Stamp) -> Path:
+        return changes_folder(self._lock) / str(stamp) / "work-order.csv"
 
     def _plugs(self, stamp: Stamp) -> set[tuple[str, int]]:
+        """The cable and leg of each plug that this change pushes in."""
         if stamp not in self._replugged:
-            path = changes_folder(self._lock) / str(stamp) / "work-order.csv"
+            path = self._work_order(stamp)
             found = self._replugged[stamp] = set()
-            if self.has_work_order(stamp):
+            if path.is_file():
                 for row, columns in records(read_rows(path), str(path), ("action", "cable", "leg")):
                     if row.cell(columns["action"]) == "plug":
                         leg = row.cell(columns["leg"])

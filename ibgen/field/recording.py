@@ -1,17 +1,16 @@
 """Add rows to the field record. Either all are added, or the file stays as it was."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ibgen.diagnostics import InputError, Problem, Problems
 from ibgen.field.fitting import Fitter
 from ibgen.field.intake import Arrival, Intake, Remarks
-from ibgen.field.marks import Objection, fitted_parts, objections, part_objection, read_marks
+from ibgen.field.marks import Objection, objections, part_objection, read_marks
 from ibgen.field.moves import Moves
 from ibgen.field.overruled import overruled
-from ibgen.field.standing import Standing, standings_of
+from ibgen.field.standing import Standing, fitted_of, standings_of
 from ibgen.inventory.field_file import as_written, field_bytes, field_path, read_field_record
 from ibgen.inventory.spec import Inventory
 from ibgen.model.field import FieldRecord, FieldRow
@@ -53,7 +52,9 @@ def add_rows(
 ) -> Recorded:
     path = field_path(inventory.path)
     moves, fitter = Moves(plan, inventory), Fitter(plan)
-    with _turn_at(path) as before:
+    with taking_turns(path.resolve().parent):
+        # It is read again, since another crew's sheet may have gone in meanwhile.
+        before = read_field_record(path)
         fresh = _fresh(plan, moves, before.rows, arrivals, remarks)
         while True:
             standings = standings_of(plan, moves, [*before.rows, *fresh])
@@ -82,13 +83,6 @@ def add_rows(
     return Recorded(
         replace(plan, marks=marks, removed_cables=removed), path, len(fresh), tuple(warnings), refused
     )
-
-
-@contextmanager
-def _turn_at(path: Path) -> Iterator[FieldRecord]:
-    """The record is read again, since another crew's sheet may have gone in meanwhile."""
-    with taking_turns(path.resolve().parent):
-        yield read_field_record(path)
 
 
 def _listed(problems: Problems) -> tuple[Problem, ...]:
@@ -128,17 +122,17 @@ def _refusals(
     plan: Plan, fitter: Fitter, standings: Mapping[str, Standing], fresh: Mapping[FieldRow, Arrival]
 ) -> Iterator[tuple[FieldRow, Problem]]:
     """A fault that the record already had is no reason to refuse a sheet, nor is a measured loss."""
-    fitted = fitted_parts({name: standing.mark for name, standing in standings.items()})
+    fitted = fitted_of(standings)
     found: list[Objection] = []
     for row in fresh:
         cable = plan.cables.get(row.cable)
         if cable and row.part and (fault := fitter.fault(cable, row.part, fitted)):
             found.append(part_objection(cable, row, fault))
-    found += [o for o in objections(plan, fitter, standings) if o.sources[0][1].endswith("serial")]
+    found += [o for o in objections(plan, fitter, standings) if o.field.endswith("serial")]
     for objection in found:
-        for row, name in objection.sources:
+        for row, name in objection.cells:
             if arrival := fresh.get(row):
-                others = [other.where for other, _ in objection.sources if other.where != row.where]
+                others = [other.where for other, _ in objection.cells if other.where != row.where]
                 also = f" See also {others[0]}." if others else ""
                 message = ": ".join(filter(None, (arrival.cell(name), objection.message)))
                 yield row, Problem(row.where, message, objection.hint + also)

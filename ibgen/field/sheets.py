@@ -187,7 +187,7 @@ def _unread_states(lines: Sequence[Row]) -> Iterator[Problem]:
     """The first state that stands under another title, or under none."""
     for line in lines:
         for column, cell in enumerate(line.cells):
-            if cell.lower() in STATES[1:]:
+            if cell.lower() in STATES and cell.lower() != "planned":
                 message = f"cell {line.cell_name(column)} holds {quoted(cell)}, but is not read as a state"
                 yield Problem(line.where, message, "Head its column `State`, and that of the ids `Cable`.")
                 return
@@ -214,7 +214,7 @@ def _unread_columns(rows: Sequence[tuple[Row, SheetLayout]]) -> Iterator[Problem
 def _lost_boxes(rows: Sequence[tuple[Row, SheetLayout]]) -> Iterator[Problem]:
     for line, layout in rows:
         for column in layout.boxes.values():
-            if line.cells[column : column + 1] == (_LOST_SIGN,):
+            if column < len(line.cells) and line.cells[column] == _LOST_SIGN:
                 message = f"cell {line.cell_name(column)} holds `?`, and every such box is read as empty"
                 hint = (
                     "The file's encoding lacks the box. If crews ticked with a check mark, save it as UTF-8."

@@ -14,6 +14,17 @@ from ibgen.model.wiring import Cable
 _NO_ROW = FieldRow(cable="")
 
 
+class ReportedCell(NamedTuple):
+    """One field of a row."""
+
+    row: FieldRow
+    field: str
+
+    @property
+    def text(self) -> str:
+        return str(getattr(self.row, self.field))
+
+
 class Standing(NamedTuple):
     """A cable's mark, and the rows behind it."""
 
@@ -24,8 +35,8 @@ class Standing(NamedTuple):
     by_leg: Mapping[int, Sequence[FieldRow]]
     #: For each leg that was failed when it last moved, the row that says so.
     moved_failures: Mapping[int, FieldRow]
-    #: The row and the field behind each of `mark.modules`.
-    module_rows: tuple[tuple[FieldRow, str], ...] = ()
+    #: The cell behind each of `mark.modules`.
+    module_cells: tuple[ReportedCell, ...] = ()
 
     @property
     def open_failures(self) -> list[FieldRow]:
@@ -46,6 +57,11 @@ def standings_of(plan: Plan, moves: Moves, rows: Iterable[FieldRow]) -> dict[str
         for name, cable in plan.cables.items()
         if name in by_cable
     }
+
+
+def fitted_of(standings: Mapping[str, Standing]) -> dict[str, str]:
+    """The parts in place by cable id, where they are not the planned ones."""
+    return {name: standing.mark.fitted for name, standing in standings.items() if standing.mark.fitted}
 
 
 def removed_of(plan: Plan, rows: Iterable[FieldRow]) -> dict[str, RemovedCable]:
@@ -71,17 +87,17 @@ def _planned_standing(plan: Plan, moves: Moves, cable: Cable, rows: Sequence[Fie
     by_leg, failures = {}, {}
     for leg, ends in planned_ends(plan, cable.id).items():
         by_moved = grouped((moves.has_moved(row, ends), row) for row in rows if row.leg in (0, leg))
-        by_leg[leg] = by_moved.get(False, [])
-        last = winner(_at_last_place([row for row in by_moved.get(True, ()) if row.state]))
+        before_move, by_leg[leg] = by_moved.get(True, []), by_moved.get(False, [])
+        last = winner(_at_last_place([row for row in before_move if row.state]))
         if last and last.state == "failed":
             failures[leg] = last
     standing = _standing(cable.part, rows, by_leg)._replace(moved_failures=failures)
     mark, modules = standing.mark, _modules(cable, by_leg)
     if modules:
-        mark = replace(mark, modules=tuple((*cage, getattr(*source)) for cage, source in modules.items()))
+        mark = replace(mark, modules=tuple((*cage, cell.text) for cage, cell in modules.items()))
     if failure := winner(standing.open_failures):
         mark = replace(mark, failed_before_move=True, note=mark.note or failure.note)
-    return standing._replace(mark=mark, module_rows=tuple(modules.values()))
+    return standing._replace(mark=mark, module_cells=tuple(modules.values()))
 
 
 def _at_last_place(rows: Sequence[FieldRow]) -> list[FieldRow]:
@@ -148,12 +164,11 @@ def _failed_serials(rows: Sequence[FieldRow], failures: Sequence[FieldRow], pres
     return tuple(sorted(serial for serial in serials if serial.upper() not in ("", present.upper())))
 
 
-def _modules(
-    cable: Cable, by_leg: Mapping[int, Sequence[FieldRow]]
-) -> dict[tuple[str, str], tuple[FieldRow, str]]:
+def _modules(cable: Cable, by_leg: Mapping[int, Sequence[FieldRow]]) -> dict[tuple[str, str], ReportedCell]:
+    """The serial of each module, by its device and cage."""
     found = {}
     for leg in cable.legs:
         for end, name in ((leg.a, "a_serial"), (leg.b, "b_serial")):
             if end.module and (row := winner([r for r in by_leg[leg.number] if getattr(r, name)])):
-                found[end.device, end.cage] = row, name
+                found[end.device, end.cage] = ReportedCell(row, name)
     return found

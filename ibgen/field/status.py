@@ -1,5 +1,6 @@
 """Progress, for the terminal and as data."""
 
+from collections import Counter
 from collections.abc import Mapping
 
 from ibgen.analysis.progress import STEPS, StateCounts, counts_by_bundle, counts_by_rack, state_counts
@@ -60,13 +61,17 @@ def progress_text(plan: Plan, everything: bool = False) -> str:
     )
 
 
+def _how_far(counts: StateCounts) -> str:
+    if counts.states["tested"] == counts.cables:
+        return "done"
+    return "not begun" if counts.states["planned"] == counts.cables else "under way"
+
+
 def _table(title: str, groups: Mapping[str, StateCounts], everything: bool) -> list[str]:
     """A long table shows where the work is: what has failed, then what is begun and not done."""
     shown = list(groups)
     if not everything and len(shown) > _ROWS_SHOWN:
-        begun = [
-            name for name, c in groups.items() if c.cables not in (c.states["planned"], c.states["tested"])
-        ]
+        begun = [name for name, counts in groups.items() if _how_far(counts) == "under way"]
         chosen = set(sorted(begun, key=lambda name: not groups[name].states["failed"])[:_ROWS_SHOWN])
         shown = [name for name in groups if name in chosen]
     rows = [(title, "Cables", *map(str.title, STEPS), "Failed")]
@@ -75,11 +80,10 @@ def _table(title: str, groups: Mapping[str, StateCounts], everything: bool) -> l
         percents = (f"{counts.percent(step):.1f}%" for step in STEPS)
         rows.append((name, f"{counts.cables:,}", *percents, f"{counts.states['failed']:,}"))
     lines = aligned(rows, right=range(1, len(rows[0]))) if shown else []
-    if rest := [groups[name] for name in groups.keys() - shown]:
-        done = sum(counts.states["tested"] == counts.cables for counts in rest)
-        waiting = sum(counts.states["planned"] == counts.cables for counts in rest)
-        kinds = {"done": done, "under way": len(rest) - done - waiting, "not begun": waiting}
-        words = ", ".join(f"{count:,} {kind}" for kind, count in kinds.items() if count)
+    if rest := Counter(_how_far(groups[name]) for name in groups.keys() - shown):
+        words = ", ".join(
+            f"{rest[kind]:,} {kind}" for kind in ("done", "under way", "not begun") if rest[kind]
+        )
         subject = f"Other {title.lower()}s" if shown else f"{title}s"
         lines.append(f"{subject}: {words}. `--all` lists them.")
     return lines

@@ -11,11 +11,7 @@ from ibgen.model.names import leg_name, rack_word, typed_id
 from ibgen.model.plan import Plan
 from ibgen.model.wiring import Cable
 from ibgen.model.words import counted, listed
-from ibgen.outputs.cabling.occupancy import (
-    Cabled,
-    cabled_ports,
-    seen_from,
-)
+from ibgen.outputs.cabling.occupancy import Cabled, cabled_ports, seen_from
 from ibgen.trace.found import Found
 
 _CABLE = re.compile(r"([0-9A-Z]{3})[- ]?([0-9A-Z]{3})(?:/([0-9]{1,2}))?")
@@ -25,8 +21,10 @@ def find_cable(plan: Plan, text: str) -> Found | None:
     if found := _numbered(plan, text):
         return found
     match = _CABLE.fullmatch(text.upper())
-    name = typed_id(match[1] + match[2]) if match else ""
-    if match and name in plan.cables:
+    if not match:
+        return None
+    name = typed_id(match[1] + match[2])
+    if name in plan.cables:
         return _legs(plan, plan.cables[name], int(match[3] or 0))
     return _removed(plan, name)
 
@@ -36,7 +34,7 @@ def _removed(plan: Plan, name: str) -> Found | None:
     if plan.lock and name in plan.lock.retired:
         remarks = ["This id is retired: an earlier change took the cable out."]
     elif plan.lock and name in plan.lock.cables:
-        ends = listed(f"{':'.join(a)} to {':'.join(b)}" for _, a, b in plan.lock.cables[name].legs)
+        ends = listed(f"{a} to {b}" for _, a, b in plan.lock.cables[name].legs)
         remarks = [f"The inventory no longer has it. It was issued as {ends}."]
     else:
         return None
@@ -52,7 +50,7 @@ def _removed(plan: Plan, name: str) -> Found | None:
 
 
 def _numbered(plan: Plan, text: str) -> Found | None:
-    """By the customer's number, present or former, which may have a `/` of its own."""
+    """By the customer's number, present or earlier, which may have a `/` of its own."""
     names = {number.lower(): name for number, name in plan.lock.numbers.items()} if plan.lock else {}
     names |= {number.lower(): name for name, number in plan.numbers.items()}
     number, leg = text, 0

@@ -163,9 +163,10 @@ def _panel_stop(plan: Plan, position: Position, sides: str) -> Stop:
 def _span(plan: Plan, fitter: Fitter, name: str, order: int, loom: str) -> Span:
     cable = plan.cables[without_leg(name)]
     part = plan.parts.get(cable.part)
+    kind = "cable" if cable.kind == "direct" else cable.kind
     return Span(
         cable=name,
-        kind="splitter" if cable.head else "cable" if cable.kind == "direct" else cable.kind,
+        kind="splitter" if cable.head else kind,
         part=cable.part,
         part_assumed=bool(part and part.assumed),
         length_m=cable.length_m,

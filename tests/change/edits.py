@@ -204,10 +204,21 @@ def _addresses(random, data, lock):
     _fabric(data)["addresses"] = {"pool": "10.200.0.0/16"}
 
 
+_COMMON_EDITS = (_grow, _retire, _dead_port)
 _EDITS = (
-    *(_grow, _retire, _dead_port) * 2,
-    *(_absent, _rename, _re_rack, _spines, _medium, _panels, _switch_model, _uplinks, _adapters),
-    *(_switch_models, _turn),
+    *_COMMON_EDITS,
+    *_COMMON_EDITS,
+    _absent,
+    _rename,
+    _re_rack,
+    _spines,
+    _medium,
+    _panels,
+    _switch_model,
+    _uplinks,
+    _adapters,
+    _switch_models,
+    _turn,
 )
 #: Each with words that the review has to show if the edit changes anything. Empty where it must not.
 SINGLE_EDITS = (

@@ -22,8 +22,8 @@ def hall(row, **leaf):
     return edited(data, site={"rows": [{"racks": f"{row}[1-5]"}]}, nodes__cpu__absent="c002")
 
 
-def renamed(data, names="H-A[1-5]", formers="A[1-5]"):
-    return edited(data, site__racks={names: {"renamed_from": formers}})
+def renamed(data, names="H-A[1-5]", old_names="A[1-5]"):
+    return edited(data, site__racks={names: {"renamed_from": old_names}})
 
 
 @pytest.mark.parametrize(
@@ -63,15 +63,15 @@ def test_racks_that_may_only_have_new_names_get_no_advice_to_change_tier_by_tier
 
 
 @pytest.mark.parametrize(
-    ("names", "formers", "problem"),
+    ("names", "old_names", "problem"),
     [
         ("H-A1", "B1", "the lock has no rack `B1`"),
         ("H-A[1-2]", "A1", "`renamed_from` names 1 rack, for 2 racks"),
     ],
 )
-def test_a_wrong_former_name_is_refused(names, formers, problem):
+def test_a_wrong_old_name_is_refused(names, old_names, problem):
     with pytest.raises(InputError, match=rf"pod.yaml:\d+: {problem}"):
-        changed(hall("A"), renamed(hall("H-A"), names, formers))
+        changed(hall("A"), renamed(hall("H-A"), names, old_names))
 
 
 def test_a_plan_that_is_not_built_is_revised_without_outage_or_work(tmp_path):

@@ -126,20 +126,9 @@ def test_a_cable_is_swapped_and_keeps_its_id():
 
 def test_a_switch_is_swapped_with_its_configuration_and_its_guid():
     review, verbs = swapped("compute-spine-p01-01")
-    assert list(dict.fromkeys(verbs[1:])) == [
-        *(
-            "unplug",
-            "remove module",
-            "unmount",
-            "mount",
-            "configure",
-            "record",
-            "fit module",
-            "load",
-            "plug",
-            "check",
-        )
-    ]
+    taking_out = ["unplug", "remove module", "unmount"]
+    putting_in = ["mount", "configure", "record", "fit module", "load", "plug", "check"]
+    assert list(dict.fromkeys(verbs[1:])) == taking_out + putting_in
     assert review.work.supplies.to_order == {"MQM9700-NS2F": 1}
 
 

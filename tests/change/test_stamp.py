@@ -8,7 +8,8 @@ import openpyxl
 import pypdfium2
 
 import ibgen
-from ibgen.change.documents import _marks, change_files, review_text
+from ibgen.change.documents import change_files, review_text
+from ibgen.change.highlights import highlights
 from ibgen.change.review import review_data
 from tests.change.support import SMALL, changed, edited, issued, servers
 from tests.support import ROOT, contents, output, write_inventory
@@ -68,10 +69,10 @@ def test_the_review_has_the_cost_the_racks_and_the_moves_by_switch():
 
 def test_the_page_marks_settings_old_ids_and_the_racks_that_hosts_leave():
     red = edited(SMALL, fabrics__compute__partitions={"red": {"pkey": "0x10", "nodes": "c001"}})
-    assert {mark.kind for mark in _marks(changed(SMALL, red))} == {"setting changed"}
+    assert {mark.kind for mark in highlights(changed(SMALL, red))} == {"setting changed"}
     review = changed(servers(2, media=["aoc"]), servers(2, media=["multimode"]))
-    assert {name for mark in _marks(review) for name in mark.cables} >= review.change.old.cables.keys()
+    assert {name for mark in highlights(review) for name in mark.cables} >= review.change.old.cables.keys()
     review = changed(servers(2), edited(servers(2), nodes__cpu__names="c[001,003]"))
-    (mark,) = (mark for mark in _marks(review) if mark.kind == "link removed")
+    (mark,) = (mark for mark in highlights(review) if mark.kind == "link removed")
     assert mark.devices == ["c002:NIC1"]
     assert review.change.old.devices["c002"].rack in mark.racks

@@ -42,9 +42,8 @@ def test_all_that_needs_no_outage_comes_before_the_first_plug_is_pulled(growth):
     assert {row.at.device for row in before if row.verb == "configure"} == new_switches
     trunks = {name for name, cable in growth.change.new.cables.items() if cable.kind == "trunk"}
     assert trunks - growth.change.old.cables.keys() <= {row.cable for row in before if row.verb == "install"}
-    assert list(dict.fromkeys(row.verb for row in before)) == [
-        *("mount", "configure", "record", "lay", "fit module", "load", "install", "check")
-    ]
+    verbs = ["mount", "configure", "record", "lay", "fit module", "load", "install", "check"]
+    assert list(dict.fromkeys(row.verb for row in before)) == verbs
     assert rows(growth, "check")[-1].note.endswith("Expect: 24 of 24 links as planned.")
 
 

@@ -6,6 +6,7 @@ import pytest
 from ibgen.diagnostics import InputError
 from ibgen.model.issued import Issued, IssuedCable
 from ibgen.model.subnet import GuidRow, Guids
+from ibgen.model.wiring import PortName
 from ibgen.trace import trace
 from tests.support import case_plan, run
 
@@ -35,8 +36,15 @@ def test_json_walks_from_the_port_that_was_asked_for(small_path, small):
 @pytest.mark.parametrize(
     "what",
     [
-        *("dgx01:OSFP4P2", " DGX01 : osfp4p2 ", "dgx01 mlx5_0", "dgx01:mlx5_0:1", "dgx01:ibp24s0"),
-        *("A01 U1 dgx01:OSFP4P2", "A01 U1 OSFP4P2", "a01 u8 mlx5_0", "A01-1:OSFP4P2"),
+        "dgx01:OSFP4P2",
+        " DGX01 : osfp4p2 ",
+        "dgx01 mlx5_0",
+        "dgx01:mlx5_0:1",
+        "dgx01:ibp24s0",
+        "A01 U1 dgx01:OSFP4P2",
+        "A01 U1 OSFP4P2",
+        "a01 u8 mlx5_0",
+        "A01-1:OSFP4P2",
     ],
 )
 def test_spellings_of_one_port(what):
@@ -109,7 +117,8 @@ def test_what_has_no_link_says_why(small, what, remark):
 
 
 def test_what_only_the_lock_knows(small):
-    gone = IssuedCable(kind="direct", part="P", length_m=3, legs=((0, ("n9", "NIC1"), ("leaf1", "2/1")),))
+    leg = (0, PortName("n9", "NIC1"), PortName("leaf1", "2/1"))
+    gone = IssuedCable(kind="direct", part="P", length_m=3, legs=(leg,))
     lock = Issued(retired=frozenset(["AAA-AAA"]), cables={"BBB-BBB": gone})
     plan = replace(small, lock=lock, renamed={"n1": "old1"})
     assert "retired" in trace(plan, "aaa-aaa").remarks[0]

@@ -6,6 +6,7 @@ import click
 
 from ibgen.cli.common import PATH, inventory_argument, made, print_warnings, working
 
+#: The review's `CONCERNS`, spelled out so that `--help` need not import the planner.
 _FAIL_ON = ("any", "disruptive", "moves", "removals", "settings", "outage", "ids", "never")
 
 
