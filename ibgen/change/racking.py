@@ -16,13 +16,14 @@ def racking_actions(change: Change, step: Step) -> Iterator[Action]:
         note = f"It was {change.renamed_racks[rack]}. Relabel it, and its switches, panels and bundles."
         yield Action(step=step.number, verb="rename", at=WorkPlace(rack=rack), note=note)
     for chassis in dict.fromkeys(d.chassis for item in step.devices for d in (item.old, item.new) if d):
-        yield from _box_actions(step.number, change.old.boxes.get(chassis), change.new.boxes.get(chassis))
+        yield from _box_actions(change, step.number, chassis)
     for item in step.devices:
         yield from _slot_actions(change, step.number, item)
 
 
-def _box_actions(step: int, old: IssuedDevice | None, new: IssuedDevice | None) -> Iterator[Action]:
+def _box_actions(change: Change, step: int, chassis: str) -> Iterator[Action]:
     """A chassis or an enclosure stays where it is while one of its devices comes or goes."""
+    old, new = change.old.boxes.get(chassis), change.new.boxes.get(chassis)
     goes = comes = ""
     is_same = False
     if old and new and _kind_of_box(old) == _kind_of_box(new):
@@ -32,6 +33,8 @@ def _box_actions(step: int, old: IssuedDevice | None, new: IssuedDevice | None) 
         goes, comes = f"Goes to {new.rack} U{new.u}. ", f"Comes from {old.rack} U{old.u}. "
         if (old.rack, old.u) == (new.rack, new.u):
             goes, comes = "It is turned round. ", ""
+    elif chassis in change.old.damaged_boxes:
+        goes = "It has dead ports, so mark it as faulty."
     if old:
         yield Action(
             step=step,

@@ -87,6 +87,11 @@ class Snapshot:
         return {device.chassis: device for device in self.devices.values()}
 
     @cached_property
+    def damaged_boxes(self) -> frozenset[str]:
+        """The switches' and panels' chassis that have dead ports."""
+        return frozenset(device.chassis for device in self.devices.values() if device.dead)
+
+    @cached_property
     def members(self) -> Mapping[str, set[str]]:
         """The hosts and switches that each fabric links."""
         found: dict[str, set[str]] = {}

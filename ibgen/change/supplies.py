@@ -34,9 +34,12 @@ def supply(change: Change, steps: Sequence[Step], actions: Sequence[Action]) -> 
     actions = [replace(a, step=prepared) if a.early and a.step in outages else a for a in actions]
     freed: dict[str, dict[int, deque[Action]]] = defaultdict(lambda: defaultdict(deque))
     needs = []
+    damaged: Counter[str] = Counter()
     for index, action in enumerate(actions):
         if action.uses and action.part not in ("", UNKNOWN):
-            if action.uses < 0:
+            if action.verb == "unmount" and action.at.device in change.old.damaged_boxes:
+                damaged[action.part] += 1  # In another place, the plan would use its dead ports.
+            elif action.uses < 0:
                 freed[action.part][action.step].append(action)
             else:
                 needs.append(index)
@@ -70,7 +73,7 @@ def supply(change: Change, steps: Sequence[Step], actions: Sequence[Action]) -> 
     return sorted(rows, key=walking_order), Supplies(
         to_order=Counter(actions[index].part for index in needs if index not in sources),
         reused=Counter(source.part for source in sources.values()),
-        left_over=+Counter({part: sum(map(len, rest.values())) for part, rest in freed.items()}),
+        left_over=damaged + Counter({part: sum(map(len, rest.values())) for part, rest in freed.items()}),
     )
 
 

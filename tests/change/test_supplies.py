@@ -28,3 +28,13 @@ def test_a_freed_cable_that_is_too_short_goes_back_to_stock():
     removed, added = review.change.links
     assert review.work.supplies.to_order == {review.change.new.cables[added.new.cables[0]].part: 1}
     assert review.work.supplies.left_over == {review.change.old.cables[removed.old.cables[0]].part: 1}
+
+
+def test_a_freed_switch_is_used_again_unless_it_has_dead_ports():
+    sound = servers(6, leaf={"model": "qm8700", "down": 2, "up": 2}, spine={"count": 1})
+    after = edited(sound, nodes__cpu__names="c[001-004]", fabrics__compute__spine__count=2)
+    assert changed(sound, after).work.supplies.reused == {"MQM8700-HS2F": 1}
+    work = changed(edited(sound, devices={"compute-leaf-003": {"dead": [1]}}), after).work
+    assert (work.supplies.to_order, work.supplies.reused) == ({"MQM8700-HS2F": 1}, {})
+    (row,) = (row for row in work.actions if row.verb == "unmount" and row.at.device == "compute-leaf-003")
+    assert "dead ports" in row.note
