@@ -3,7 +3,7 @@
 A topology gives a `Structure`, and `expand` makes the switches and wires of any structure.
 """
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
 from ibgen.diagnostics import Problems, quoted
@@ -24,17 +24,16 @@ def design_fabrics(inventory: Inventory, homes: Mapping[str, str], lock: Issued)
     for spec in inventory.fabrics.values():
         with problems.collect():
             design = explicit(spec, inventory) if spec.is_written else generated(spec, inventory, homes, lock)
-            designs.append(
-                replace(design, notices=[*design.notices, *doubtful_pins(design), *unused_tiers(design)])
-            )
+            notices = [*design.notices, *doubtful_pins(design), *unused_tiers(design)]
+            designs.append(replace(design, notices=notices))
         check_size(sum(len(design.wires) for design in designs), "links", spec.source.where)
     problems.raise_any()
-    _check_names(inventory.hosts, designs, problems)
-    problems.raise_any()
+    _check_names(inventory.hosts, designs)
     return designs
 
 
-def _check_names(hosts: Mapping[str, object], designs: list[Design], problems: Problems) -> None:
+def _check_names(hosts: Iterable[str], designs: Iterable[Design]) -> None:
+    problems = Problems()
     owners = {name.lower(): "a host" for name in hosts}
     for design in designs:
         chassis = {switch.chassis: switch for switch in design.switches.values()}
@@ -44,3 +43,4 @@ def _check_names(hosts: Mapping[str, object], designs: list[Design], problems: P
                 problems.add(switch.tier.names_where, message, "Each device needs its own name.")
                 break
             owners[name.lower()] = f"a switch of `{design.spec.name}`"
+    problems.raise_any()

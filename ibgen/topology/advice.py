@@ -32,10 +32,9 @@ def unused_tiers(design: Design) -> Iterator[Notice]:
     """Settings for a tier of links that the fabric does not have."""
     spec = design.spec
     tiers = ["node-leaf", *dict.fromkeys(mesh.tier for mesh in design.structure.meshes)]
-    written = [
-        ("media", tier, value.where) for tier, value in spec.source["media"].entries() if tier in TIERS
-    ]
-    for key, tier, where in (*written, *(("panels", tier, own.where) for tier, own in spec.panels.items())):
+    media = [("media", tier, value.where) for tier, value in spec.source["media"].entries() if tier in TIERS]
+    panels = [("panels", tier, own.where) for tier, own in spec.panels.items()]
+    for key, tier, where in (*media, *panels):
         if tier not in tiers:
             message = f"`{key}` for `{tier}` has no effect, since the fabric has no such links"
             hint = f"Its links are of {listed(f'`{own}`' for own in tiers)}."
@@ -57,10 +56,10 @@ def _leaves_without_nodes(spec: FabricSpec, leaves: Leaves) -> Iterator[Notice]:
             f"{len(idle)} of the {counted(leaves.count, 'leaf')} {verb} no node,"
             f" yet {counted(len(idle) * leaves.shape.up, 'uplink')}: {listed(idle, 2)}"
         )
-        yield Notice("hostless-leaves", message, _avoiding_them(leaves), spec.name, own.tier.source.where)
+        yield Notice("hostless-leaves", message, _hostless_hint(leaves), spec.name, own.tier.source.where)
 
 
-def _avoiding_them(leaves: Leaves) -> str:
+def _hostless_hint(leaves: Leaves) -> str:
     own, request = leaves.own, leaves.request
     small = list(dict.fromkeys(host.group for host, ports in own.nodes if len(ports) < request.most_ports))
     if own.topology == "dragonfly-plus":
@@ -88,13 +87,15 @@ def _unused_keys(
         if source["spine_names"].given and leaves.own.spine.key not in built:
             yield source["spine_names"], "the leaf group has no spines of its own"
     for value in (spec.source["spread"], *(leaves.own.tier.source["spread"] for leaves in sets)):
-        takers = [
-            s for s in sets if s.own.topology != "rail-optimized" and _spread_of(spec, s).path == value.path
-        ]
-        if value.given and value.data > 1 and all(leaves.request.most_ports == 1 for leaves in takers):
+        if value.given and value.data > 1 and not any(_is_spread_by(value, leaves) for leaves in sets):
             yield value, "no node that it applies to has a second port"
 
 
-def _spread_of(spec: FabricSpec, leaves: Leaves) -> Value:
+def _is_spread_by(spread: Value, leaves: Leaves) -> bool:
     own = leaves.own.tier.source["spread"]
-    return own if own.given else spec.source["spread"]
+    in_force = own if own.given else leaves.request.spec.source["spread"]
+    return (
+        in_force.path == spread.path
+        and leaves.own.topology != "rail-optimized"
+        and leaves.request.most_ports > 1
+    )

@@ -1,14 +1,15 @@
 """What a topology decides: which switches exist, and who joins whom."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from math import ceil
 from typing import NamedTuple
 
 from ibgen.diagnostics import refusal
 from ibgen.inventory.ports import labeled_socket
 from ibgen.inventory.spec import FabricSpec, TierSpec
 from ibgen.model.hardware import HostPort, Socket, Speed, SwitchModel
-from ibgen.model.issued import Seat
+from ibgen.model.issued import Issued, Seat
 from ibgen.model.kinds import Tier
 from ibgen.model.notices import Notice, Where
 from ibgen.model.structure import Station, Structure
@@ -106,6 +107,16 @@ def is_split(model: SwitchModel, speed: Speed) -> bool:
     return speed.name not in model.whole_speeds and speed in model.split_speeds
 
 
+def cages_for(model: SwitchModel, ports: int) -> int:
+    """The cages that so many whole ports take."""
+    return ceil(ports / model.cage_type.ports)
+
+
+def ports_beside(model: SwitchModel, ports: int) -> int:
+    """The ports that are left for another tier, since two tiers never share a cage."""
+    return (model.cages - cages_for(model, ports)) * model.cage_type.ports
+
+
 def down_sockets(tier: TierSpec, split: bool) -> list[Socket]:
     """A switch's ports in the order in which nodes fill them."""
     model = tier.model
@@ -119,6 +130,12 @@ def down_ports(tier: TierSpec) -> int:
     return len(tier.down_ports) or tier.model.ports - up_cages * tier.model.cage_type.ports
 
 
+def issued_pairs(lock: Issued) -> Iterator[tuple[str, str]]:
+    """The devices at the a and b ends of each link that is issued, or kept for later."""
+    yield from ((a.device, link.b.device) for a, link in lock.links.items())
+    yield from ((a.device, b.device) for a, b in lock.later.items())
+
+
 def link_speed(lower: TierSpec, upper: TierSpec) -> Speed:
     """Links between switches are never split."""
     names = (f"the {lower.model.title} {lower.role}", f"the {upper.model.title} {upper.role}")
@@ -130,6 +147,11 @@ def divisors(number: int) -> list[int]:
     return [divisor for divisor in range(1, number + 1) if number % divisor == 0]
 
 
+def nearest(numbers: Iterable[int], written: int, count: int) -> str:
+    """So many of these as come closest to the written one, as `4 or 8`."""
+    return listed(sorted(sorted(numbers, key=lambda number: abs(number - written))[:count]), last="or")
+
+
 def common_speed(
     lower: Sequence[Speed], upper: Sequence[Speed], names: tuple[str, str], where: Where, advice: str = ""
 ) -> Speed:
@@ -137,6 +159,6 @@ def common_speed(
     for speed in lower:
         if speed in upper:
             return speed
-    runs = [listed((speed.name for speed in speeds), last="or") for speeds in (lower, upper)]
-    hint = f"The first runs {runs[0]}, the second {runs[1]}. Choose a model that has a speed of the other."
+    first, second = (listed((speed.name for speed in speeds), last="or") for speeds in (lower, upper))
+    hint = f"The first runs {first}, the second {second}. Choose a model that has a speed of the other."
     raise refusal(where, f"{names[0]} and {names[1]} have no speed in common", hint + advice)

@@ -13,13 +13,13 @@ from ibgen.model.hardware import LID_LIMIT
 from ibgen.model.issued import Issued
 from ibgen.model.structure import Mesh, Station, SwitchGroup
 from ibgen.model.words import counted, listed
-from ibgen.topology.design import link_speed
+from ibgen.topology.design import cages_for, issued_pairs, link_speed, nearest
 from ibgen.topology.fat_tree import spread_rule
 from ibgen.topology.layout import Layout, Request, blocks_of
 from ibgen.topology.naming import Fields, switch_name
 from ibgen.topology.ratio import seat_at_ratio
-from ibgen.topology.seated import Leaves
-from ibgen.topology.seats import Fixed, Seating, runs, seat_in_blocks
+from ibgen.topology.seated import Leaves, leaf_switches, uplinks_of
+from ibgen.topology.seats import FixedLeaves, Seating, seat_in_blocks, spread_ports
 from ibgen.topology.shape import LeafShape
 from ibgen.topology.spines import Upper
 
@@ -64,7 +64,7 @@ def dragonfly_plus(spec: FabricSpec, requests: Sequence[Request]) -> tuple[Seque
         groups = _in_issued_order(groups, requests[0].lock)
     if len(groups) > 1:
         meshes.append(_global_mesh(spec, groups))
-    return sets, Upper([*(group for leaves in sets for group in leaves.groups()), *spines], meshes, [])
+    return sets, Upper([*leaf_switches(sets), *spines], meshes, [])
 
 
 def _size(own: LeafSpec) -> Groups:
@@ -74,10 +74,8 @@ def _size(own: LeafSpec) -> Groups:
 
 def _describe(own: LeafSpec, index: int, per_group: int) -> tuple[Station, Fields]:
     group, number = divmod(index - 1, per_group)
-    return Station(leaf_group=own.name, pod=group + 1, group=group + 1), {
-        "group": group + 1,
-        "number": number + 1,
-    }
+    station = Station(leaf_group=own.name, pod=group + 1, group=group + 1)
+    return station, {"group": group + 1, "number": number + 1}
 
 
 def _layout(request: Request, shape: LeafShape) -> Layout:
@@ -88,12 +86,11 @@ def _layout(request: Request, shape: LeafShape) -> Layout:
         return refusal(own.groups_source.where, f"no group's leaves have room for {node}")
 
     def fill(seating: Seating) -> None:
-        def choose(node: str, leaves: range, position: int, fixed: Fixed) -> tuple[int, ...] | None:
+        def choose(node: str, leaves: range, position: int, fixed: FixedLeaves) -> tuple[int, ...] | None:
             if own.spread > 1:
                 return seating.apart(node, leaves, fixed, own.spread)
-            return seating.together(
-                node, [leaves[(position - 1) * size.leaves // size.nodes], *leaves], fixed
-            )
+            preferred = leaves[(position - 1) * size.leaves // size.nodes]
+            return seating.together(node, [preferred, *leaves], fixed)
 
         rule = f"{spread_rule(own)} of one group"
         seat_in_blocks(seating, request.nodes, size.nodes, size.leaves, choose, rule, unfit)
@@ -116,10 +113,7 @@ def _layout(request: Request, shape: LeafShape) -> Layout:
 def _in_issued_order(groups: Sequence[_Group], lock: Issued) -> list[_Group]:
     """New groups go last, whichever leaf group they are of. A global link runs from the earlier group."""
     group_of = {name: group for group in groups for name in group.spines}
-    ends = [*((a, link.b) for a, link in lock.links.items()), *lock.later.items()]
-    pairs = {
-        (group_of[a.device], group_of[b.device]) for a, b in ends if {a.device, b.device} <= group_of.keys()
-    }
+    pairs = {(group_of[a], group_of[b]) for a, b in issued_pairs(lock) if a in group_of and b in group_of}
     issued = {group for pair in pairs for group in pair}
     earlier = Counter(later for _, later in pairs)
     return sorted(groups, key=lambda group: earlier[group] if group in issued else len(groups))
@@ -143,7 +137,7 @@ def _global_mesh(spec: FabricSpec, groups: Sequence[_Group]) -> Mesh:
 def _check_leaves(request: Request, shape: LeafShape) -> None:
     own, size, ports = request.own, _size(request.own), request.most_ports
     where = own.groups_source.where
-    parts = runs(ports, own.spread)
+    parts = spread_ports(ports, own.spread)
     if len(parts) > size.leaves:
         message = (
             f"{ports} ports of a node cannot go to {len(parts)} different leaves of a group of {size.leaves}"
@@ -173,7 +167,7 @@ def _check_size(spec: FabricSpec, sets: Sequence[Leaves]) -> None:
         total = sum(groups for groups, _ in counts)
         message = f"{counted(total, 'group')} have more switches than a subnet has LIDs"
         raise refusal(where, message, "Put more nodes in a group.")
-    check_size(sum(leaves.count * leaves.shape.up for leaves in sets), "links", where)
+    check_size(uplinks_of(sets), "links", where)
 
 
 def _down(leaves: Leaves) -> int:
@@ -184,46 +178,50 @@ def _down(leaves: Leaves) -> int:
 
 def _up_cages(leaves: Leaves) -> int:
     model = leaves.own.spine.model
-    return model.cages - ceil(_down(leaves) / model.cage_type.ports)
+    return model.cages - cages_for(model, _down(leaves))
+
+
+def _global_ports(leaves: Leaves) -> int:
+    """The ports that a spine has for global links."""
+    tier = leaves.own.spine
+    return len(tier.up_ports) or _up_cages(leaves) * tier.model.cage_type.ports
 
 
 def _check_global_links(spec: FabricSpec, sets: Sequence[Leaves]) -> None:
     tier = spec.tiers["spine"]
-    sizes = [_size(leaves.own) for leaves in sets]
-    counts = [len(leaves.blocks) for leaves in sets]
-    others = sum(counts) - 1
-    rooms = [len(tier.up_ports) or _up_cages(leaves) * tier.model.cage_type.ports for leaves in sets]
+    others = sum(len(leaves.blocks) for leaves in sets) - 1
     total = 0
-    for leaves, size, room, count in zip(sets, sizes, rooms, counts, strict=True):
-        down = _down(leaves)
+    for leaves in sets:
+        own, size, down, room = leaves.own, _size(leaves.own), _down(leaves), _global_ports(leaves)
         if _up_cages(leaves) < 0 or down > len(tier.down_ports) > 0:
             message = f"a {tier.model.title} spine has too few ports for {down} links from its leaves"
-            raise refusal(
-                leaves.own.groups_source.where,
-                message,
-                f"Raise `spines`, or lower `leaves` or `{leaves.own.key}.up`.",
-            )
-        each = [min(size.links_between, other.links_between) for other in sizes]
-        links = sum(n * groups for n, groups in zip(each, counts, strict=True)) - size.links_between
-        total += links * count
-        if links % size.spines == 0 and links // size.spines <= room:
-            continue
-        most = min(r * s.spines // others for r, s in zip(rooms, sizes, strict=True))
-        even = [n for n in range(1, most + 1) if all(others * n % s.spines == 0 for s in sizes)]
-        near = sorted(sorted(even, key=lambda n: abs(n - size.links_between))[:3])
-        key = "`links_between`"
-        if any(other.own.tier.source["groups"]["links_between"].given for other in sets):
-            key = "every `links_between`, the fabric's and the leaf groups',"
-        hint = f"Make {key} {listed(near, last='or')}." if near else "Use fewer and larger groups."
-        sum_text = f"{counted(others, 'other group')} x {each[0]} = " if len(set(each)) == 1 else ""
-        if links % size.spines:
-            division = f"{links} / {size.spines} leaves {links % size.spines}"
-            cause = f"{size.spines} spines cannot share evenly ({division})"
+            hint = f"Raise `spines`, or lower `leaves` or `{own.key}.up`."
+            raise refusal(own.groups_source.where, message, hint)
+        each = [min(size.links_between, _size(other.own).links_between) for other in sets]
+        links = sum(n * len(other.blocks) for n, other in zip(each, sets, strict=True)) - size.links_between
+        total += links * len(leaves.blocks)
+        on_a_spine, left = divmod(links, size.spines)
+        if left:
+            cause = f"{size.spines} spines cannot share evenly ({links} / {size.spines} leaves {left})"
+        elif on_a_spine > room:
+            cause = f"is {on_a_spine} on a spine with {room} ports left beside its {down} links down"
         else:
-            cause = (
-                f"is {links // size.spines} on a spine with {room} ports left beside its {down} links down"
-            )
-        whose = f"each group of `{leaves.own.name}`" if leaves.own.name else "each group"
-        message = f"{whose} has {sum_text}{counted(links, 'global link')}, which {cause}"
-        raise refusal(leaves.own.groups_source["links_between"].where, message, hint)
+            continue
+        whose = f"each group of `{own.name}`" if own.name else "each group"
+        product = f"{counted(others, 'other group')} x {each[0]} = " if len(set(each)) == 1 else ""
+        message = f"{whose} has {product}{counted(links, 'global link')}, which {cause}"
+        hint = _links_between_hint(sets, others, size.links_between)
+        raise refusal(own.groups_source["links_between"].where, message, hint)
     check_size(total // 2, "links", spec.source["groups"].where)
+
+
+def _links_between_hint(sets: Sequence[Leaves], others: int, written: int) -> str:
+    """The nearest numbers of links to each of the `others` that suit the spines of every group."""
+    most = min(_global_ports(leaves) * _size(leaves.own).spines // others for leaves in sets)
+    even = [n for n in range(1, most + 1) if all(others * n % _size(s.own).spines == 0 for s in sets)]
+    if not even:
+        return "Use fewer and larger groups."
+    key = "`links_between`"
+    if any(leaves.own.tier.source["groups"]["links_between"].given for leaves in sets):
+        key = "every `links_between`, the fabric's and the leaf groups',"
+    return f"Make {key} {nearest(even, written, 3)}."

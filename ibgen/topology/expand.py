@@ -95,15 +95,16 @@ def _with_own_models(
 
 
 def _with_model(tier: TierSpec, model: SwitchModel, name: str, where: Where) -> TierSpec:
-    faces = [
-        (m.cages, m.cage_type, m.letters, m.port_pattern, m.management_port) for m in (model, tier.model)
-    ]
-    if faces[0] != faces[1]:
+    if _front_panel(model) != _front_panel(tier.model):
         message = f"a {model.title} does not have the ports of the {tier.model.title} that {name} would be"
-        has = [f"{m.cages} {m.cage_type.title} cages" for m in (model, tier.model)]
-        hint = f"It has {has[0]} for {has[1]}. " if has[0] != has[1] else ""
+        has, needs = (f"{m.cages} {m.cage_type.title} cages" for m in (model, tier.model))
+        hint = f"It has {has} for {needs}. " if has != needs else ""
         raise refusal(where, message, f"{hint}For leaves of another model, use `leaf_groups`.")
     if tier.airflow not in model.parts:
         hint = f"It comes as {listed(model.parts, last='or')}. Give the tier that `airflow`."
         raise refusal(where, f"no {model.title} has the {tier.airflow} airflow of its tier", hint)
     return replace(tier, model=model)
+
+
+def _front_panel(model: SwitchModel) -> tuple[object, ...]:
+    return model.cages, model.cage_type, model.letters, model.port_pattern, model.management_port

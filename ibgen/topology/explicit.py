@@ -69,14 +69,12 @@ def explicit(spec: FabricSpec, inventory: Inventory) -> Design:
     )
 
 
-def _groups(spec: FabricSpec, first_phase: int) -> Iterator[SwitchGroup]:
+def _groups(spec: FabricSpec, default_phase: int) -> Iterator[SwitchGroup]:
     """Without `phase`, a switch comes with the first hosts: nothing says that a phase could spare it."""
     for tier in sorted(spec.tiers.values(), key=lambda tier: SWITCH_ROLES.index(tier.role)):
-        rails, pods, phases = (
-            cycle(tier.rails or [()]),
-            cycle(tier.pods or [0]),
-            cycle(tier.phases or [first_phase]),
-        )
+        rails = cycle(tier.rails or [()])
+        pods = cycle(tier.pods or [0])
+        phases = cycle(tier.phases or [default_phase])
         places = zip(tier.names, rails, pods, phases, strict=False)
         for (own, pod, phase), alike in groupby(places, lambda place: place[1:]):
             yield SwitchGroup(
@@ -98,9 +96,9 @@ def _written(pin: Pin, hosts: Mapping[str, Attached], switches: Mapping[str, Blu
         port = ports[rail]
         if rail not in upper.station.rails:
             rail = (host.model.compute if port in host.model.compute else host.model.storage).index(port)
-        speed = _speed(pin, port.speeds, _offered(upper, pin.b.label, True))
-        own = rail if host.role == "node" else None
-        wire = Wire("node-leaf", own, speed, host.name, upper.name, host.phase, port, absent=host.absent)
+        speed = _speed(pin, port.speeds, _offered(upper, pin.b.label, may_split=True))
+        number = rail if host.role == "node" else None
+        wire = Wire("node-leaf", number, speed, host.name, upper.name, host.phase, port, absent=host.absent)
     else:
         lower = switches[pin.a.device]
         for switch, end in ((lower, pin.a), (upper, pin.b)):
@@ -145,9 +143,8 @@ def _socket(switch: Blueprint, text: str, wire: Wire, split_mode: bool) -> Socke
 
 
 def _meshes(wires: Sequence[Wire]) -> Iterator[Mesh]:
-    for (tier, speed), pairs in grouped(
-        ((w.tier, w.speed), (w.a, w.b)) for w in wires if not w.host_port
-    ).items():
+    by_kind = grouped(((wire.tier, wire.speed), (wire.a, wire.b)) for wire in wires if not wire.host_port)
+    for (tier, speed), pairs in by_kind.items():
         lower, upper = (tuple(dict.fromkeys(ends)) for ends in zip(*pairs, strict=True))
         yield Mesh(tier, speed, lower, upper, 0, Counter(pairs))
 
@@ -183,9 +180,8 @@ def _wrong_rails(spec: FabricSpec, wires: Sequence[Wire], switches: Mapping[str,
         f"{counted(len(wrong), 'link leads', 'links lead')} to a leaf of another rail,"
         f" such as rail {wire.rail} of {wire.a} to {wire.b}"
     )
-    return [
-        Notice("wrong-rail", message, "Correct the link, or the leaf's `rail`.", spec.name, wire.pinned_at)
-    ]
+    hint = "Correct the link, or the leaf's `rail`."
+    return [Notice("wrong-rail", message, hint, spec.name, wire.pinned_at)]
 
 
 def _blocks(wires: Sequence[Wire], hosts: Mapping[str, Attached]) -> list[Block]:
@@ -198,11 +194,11 @@ def _uncabled(spec: FabricSpec, wires: Sequence[Wire]) -> list[Notice]:
     """Ports that `attach` names must be cabled. Without it, a host's spare compute ports get a warning."""
     cabled = {(wire.a, wire.host_port.label) for wire in wires if wire.host_port}
     source = spec.source["attach"]
-    on_compute = {h.name for h, _ in spec.attached for p in h.model.compute if (h.name, p.label) in cabled}
     if source.given:
         expected = [(host, port) for host, ports in spec.attached for port in ports]
     else:
-        expected = [(h, port) for h, _ in spec.attached if h.name in on_compute for port in h.model.compute]
+        hosts = (h for h, _ in spec.attached if any((h.name, p.label) in cabled for p in h.model.compute))
+        expected = [(host, port) for host in hosts for port in host.model.compute]
     missing = [
         f"{host.name}:{port.label}"
         for host, port in expected
@@ -212,7 +208,6 @@ def _uncabled(spec: FabricSpec, wires: Sequence[Wire]) -> list[Notice]:
         return []
     message = f"`links` leaves {listed(missing, 4)} without a link"
     if source.given:
-        raise refusal(
-            source.where, message, "Add the links, or remove `attach` to cable only what is listed."
-        )
+        hint = "Add the links, or remove `attach` to cable only what is listed."
+        raise refusal(source.where, message, hint)
     return [Notice("uncabled", message, "", spec.name, spec.source["links"].where)]

@@ -12,7 +12,7 @@ from ibgen.model.words import counted
 from ibgen.topology.design import divisors, down_ports
 from ibgen.topology.layout import Layout, Request, pod_leaves
 from ibgen.topology.naming import Fields
-from ibgen.topology.seats import Fixed, Seating, Wishes
+from ibgen.topology.seats import FixedLeaves, Seating, Wishes
 from ibgen.topology.shape import LeafShape, lone_leaf
 
 
@@ -33,27 +33,23 @@ def fat_tree_layout(request: Request, shape: LeafShape) -> Layout:
 def one_switch_holds(request: Request) -> bool:
     """Whether the nodes fit on a single switch, and the leaves' own keys and the lock ask for no more."""
     own = request.own
+    if min(own.spread, request.most_ports) > 1 or own.up or own.tier.up_ports or (own.tier.count or 1) > 1:
+        return False
+    seats = map(request.locked_seat, request.nodes)
+    if not own.tier.count and any(seat and max(seat.leaves) > 1 for seat in seats):
+        return False
     lone = lone_leaf(own, request.used_speeds)
     speeds = [speed for ports in request.speeds.values() for speed in ports]
-    seats = map(request.locked_seat, request.nodes)
-    count = own.tier.count
-    return (
-        min(own.spread, request.most_ports) == 1
-        and (count == 1 or (not count and not any(seat and max(seat.leaves) > 1 for seat in seats)))
-        and not (own.up or own.tier.up_ports)
-        and len(speeds) <= (own.down or lone.down)
-        and Seating(lone, request.speeds, Wishes({})).fits(1, speeds)
-    )
+    seating = Seating(lone, request.speeds, Wishes({}))
+    return len(speeds) <= (own.down or lone.down) and seating.fits(1, speeds)
 
 
 def spread_rule(own: LeafSpec) -> str:
     if own.spread == 1:
         return "A node's ports go to one leaf"
-    return (
-        "A node's ports go to different leaves"
-        if own.spread == EVERY_PORT
-        else f"A node's ports go to {own.spread} leaves"
-    )
+    if own.spread == EVERY_PORT:
+        return "A node's ports go to different leaves"
+    return f"A node's ports go to {own.spread} leaves"
 
 
 def _blocks(leaves: int, width: int) -> list[range]:
@@ -66,7 +62,7 @@ def _fill(request: Request, seating: Seating, width: int) -> None:
     own, nodes, shape = request.own, request.nodes, seating.shape
     count = own.tier.count
 
-    def choose(node: str, choices: Iterable[int], fixed: Fixed) -> tuple[int, ...] | None:
+    def choose(node: str, choices: Iterable[int], fixed: FixedLeaves) -> tuple[int, ...] | None:
         if own.spread > 1:
             return seating.apart(node, choices, fixed, own.spread)
         return seating.together(node, choices, fixed)
@@ -78,11 +74,12 @@ def _fill(request: Request, seating: Seating, width: int) -> None:
         if leaves := next(filter(None, options), None):
             seating.take(node, leaves)
         else:
-            seating.unseated_pin(node, spread_rule(own))
+            seating.refuse_if_pinned(node, spread_rule(own))
     seating.avoids_managers = True
     seating.leaves = max(least, seating.leaves)
     blocks = _blocks(seating.leaves, width)
     even = bool(count and not own.down and not own.tier.down_ports)
+    # By a node's speeds, the first block that may still have room for it.
     cursors: Counter[Sequence[Speed]] = Counter()
     for index, node in enumerate(nodes):
         if node in seating.seats:
@@ -116,9 +113,7 @@ def _too_few_leaves(request: Request, shape: LeafShape, ports: int, count: int, 
     if ports >= lone_leaf(own, request.used_speeds).down * count:
         cause = "that leaves no port for uplinks"
     elif ports <= shape.down * count:
-        cause = (
-            "a node's ports need different leaves" if own.spread > 1 else "a node's ports stay on one leaf"
-        )
+        cause = "a node's ports " + ("need different leaves" if own.spread > 1 else "stay on one leaf")
     leaves = counted(count, f"{shape.model.title} leaf")
     message = f"{leaves} cannot carry {counted(ports, 'node port')}: {cause}"
     if not request.spec.has_spines:

@@ -1,9 +1,9 @@
 """From a generated fabric's keys to its Design: seat the nodes, find the structure, expand it."""
 
-from collections import ChainMap
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import groupby
+from operator import attrgetter
 
 from ibgen.diagnostics import Problems, refusal
 from ibgen.inventory.spec import FabricSpec, Inventory
@@ -37,23 +37,18 @@ def generated(spec: FabricSpec, inventory: Inventory, homes: Mapping[str, str], 
     structure = Structure(tuple(_merged(upper.groups)), tuple(upper.meshes))
     switches = expand_switches(spec, structure.groups, inventory.overrides)
     names = grouped((leaves.own.name, name) for leaves in sets for name in leaves.names)
-    speeds = {
-        name: ChainMap(*own)
-        for name, own in grouped((s.own.name, dict(s.request.speeds)) for s in sets).items()
-    }
     berths = manager_berths({own: tuple(names.get(own.name, ())) for own in spec.leaves}, inventory.catalog)
-    node_wires, manager_wires = _host_wires(spec, sets, berths)
     design = Design(
         spec=spec,
         structure=structure,
         switches=switches,
-        wires=[*node_wires, *expand_wires(structure.meshes, switches)],
-        manager_wires=manager_wires,
+        wires=[*_node_wires(spec, sets), *expand_wires(structure.meshes, switches)],
+        manager_wires=list(_manager_wires(spec, berths)),
         berths=berths,
         seats={s.request.seat_key(node): seat for s in sets for node, seat in s.seats.items()},
         blocks=_blocks(sets, structure),
         notices=[
-            *slow_links(spec, speeds, berths),
+            *slow_links(spec, inventory.catalog, berths),
             *dict.fromkeys(advice(spec, sets, structure)),
             *upper.notices,
         ],
@@ -91,12 +86,11 @@ def _by_rack(request: Request, homes: Mapping[str, str]) -> Iterator[Request]:
         message = f"{counted(len(racks), 'rack')} cannot share {counted(own.tier.count, 'leaf')} equally"
         hint = f"Remove `count`, or make it a multiple of {len(racks)}."
         raise refusal(own.tier.source["count"].where, message, hint)
-    tier = replace(own.tier, count=own.tier.count and own.tier.count // len(racks))
+    tier = replace(own.tier, count=own.tier.count // len(racks)) if own.tier.count else own.tier
     for rack, attached in racks.items():
         speeds = {host.name: request.speeds[host.name] for host, _ in attached}
-        yield replace(
-            request, own=replace(own, tier=tier, attached=tuple(attached)), speeds=speeds, rack=rack
-        )
+        in_rack = replace(own, tier=tier, attached=tuple(attached))
+        yield replace(request, own=in_rack, speeds=speeds, rack=rack)
 
 
 def _merged(groups: Iterable[SwitchGroup]) -> Iterable[SwitchGroup]:
@@ -106,31 +100,31 @@ def _merged(groups: Iterable[SwitchGroup]) -> Iterable[SwitchGroup]:
         yield replace(members[0], names=tuple(name for group in members for name in group.names))
 
 
-def _host_wires(
-    spec: FabricSpec, sets: Sequence[Leaves], berths: Mapping[PortName, Sequence[Berth]]
-) -> tuple[list[Wire], list[Wire]]:
-    """Those of the nodes and those of the managers, each in inventory order."""
-    shares = grouped((item.host.name, (leaves, item.ports)) for leaves in sets for item in leaves.own.nodes)
-    wires, manager_wires = [], []
-    for host, ports in spec.attached:
-        if host.role == "manager" and not host.absent:
-            for port in ports:
-                speed = berths[PortName(host.name, port.label)][0].speed
-                manager_wires.append(Wire("node-leaf", None, speed, host.name, "", host.phase, port))
+def _node_wires(spec: FabricSpec, sets: Sequence[Leaves]) -> list[Wire]:
+    """In inventory order. A node's ports may be shared among several leaf groups."""
+    shares = grouped((host.name, (leaves, ports)) for leaves in sets for host, ports in leaves.own.nodes)
+    wires = []
+    for host, ports in spec.nodes:
         own = []
         for leaves, served in shares.get(host.name, ()):
-            seat, in_units = leaves.seats[host.name], leaves.own.topology == "rail-optimized"
-            for number, (port, speed) in enumerate(
-                zip(served, leaves.request.speeds[host.name], strict=True)
-            ):
+            seat, speeds = leaves.seats[host.name], leaves.request.speeds[host.name]
+            in_units = leaves.own.topology == "rail-optimized"
+            for number, port in enumerate(served):
                 rail = number if len(served) == len(ports) else ports.index(port)
                 place = leaf_place(seat.position, number, leaves.own.rails) if in_units else 0
-                leaf = leaves.names[seat.leaves[number] - 1]
-                own.append(
-                    Wire("node-leaf", rail, speed, host.name, leaf, host.phase, port, place, host.absent)
-                )
-        wires += sorted(own, key=lambda wire: wire.rail or 0)
-    return wires, manager_wires
+                leaf, speed = leaves.names[seat.leaves[number] - 1], speeds[number]
+                wire = Wire("node-leaf", rail, speed, host.name, leaf, host.phase, port, place, host.absent)
+                own.append(wire)
+        wires += sorted(own, key=attrgetter("rail"))
+    return wires
+
+
+def _manager_wires(spec: FabricSpec, berths: Mapping[PortName, Sequence[Berth]]) -> Iterator[Wire]:
+    for host, ports in spec.managers:
+        if not host.absent:
+            for port in ports:
+                speed = berths[PortName(host.name, port.label)][0].speed
+                yield Wire("node-leaf", None, speed, host.name, "", host.phase, port)
 
 
 def _blocks(sets: Sequence[Leaves], structure: Structure) -> list[Block]:
@@ -140,10 +134,9 @@ def _blocks(sets: Sequence[Leaves], structure: Structure) -> list[Block]:
         for group in structure.groups
         if group.role == "spine" and group.station.group
     }
-    return [
-        block._replace(
-            switches=block.switches + spines.get(structure.group_of[block.switches[0]].station, ())
-        )
-        for leaves in sets
-        for block in leaves.blocks
-    ]
+    blocks = []
+    for leaves in sets:
+        for switches, nodes in leaves.blocks:
+            station = structure.group_of[switches[0]].station
+            blocks.append(Block(switches + spines.get(station, ()), nodes))
+    return blocks

@@ -7,7 +7,7 @@ from math import ceil
 from typing import NamedTuple
 
 from ibgen.inventory.spec import FabricSpec, Inventory, LeafSpec
-from ibgen.model.hardware import LID_LIMIT, Speed
+from ibgen.model.hardware import Speed
 from ibgen.model.issued import Issued, Seat
 from ibgen.model.names import rack_word
 from ibgen.model.structure import Station
@@ -15,7 +15,7 @@ from ibgen.topology.design import down_ports
 from ibgen.topology.naming import Fields
 from ibgen.topology.seats import Seating
 from ibgen.topology.shape import LeafShape
-from ibgen.topology.speeds import Speeds
+from ibgen.topology.speeds import Speeds, one_of_each_group
 
 
 @dataclass(frozen=True)
@@ -23,6 +23,7 @@ class Request:
     """One leaf group to seat, or one rack of it."""
 
     spec: FabricSpec
+    #: The keys of `leaf` or of the leaf group, and the hosts that it serves.
     own: LeafSpec
     inventory: Inventory
     lock: Issued
@@ -37,7 +38,7 @@ class Request:
 
     @cached_property
     def used_speeds(self) -> set[Speed]:
-        return {speed for speeds in set(self.speeds.values()) for speed in speeds}
+        return {speed for host, _ in one_of_each_group(self.own.nodes) for speed in self.speeds[host.name]}
 
     @cached_property
     def most_ports(self) -> int:
@@ -80,7 +81,7 @@ def pod_leaves(request: Request, shape: LeafShape, unit: int) -> int:
     if pods.leaves:
         return pods.leaves
     links = half_spine(request)
-    if not (request.spec.spine_up or pods.source.given):
-        links = min(links, len(request.own.spine.up_ports) or LID_LIMIT)
+    if request.own.spine.up_ports and not (request.spec.spine_up or pods.source.given):
+        links = min(links, len(request.own.spine.up_ports))
     each = ceil(shape.up / pods.spines) if pods.spines and shape.up else 1
     return links // each // unit * unit

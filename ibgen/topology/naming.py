@@ -17,9 +17,8 @@ Fields = Mapping[str, int | str]
 def switch_name(fabric: str, tier: TierSpec, default_ending: str, index: int, fields: Fields) -> str:
     """The name of switch `index` of a tier, from 1. By default it is the fabric, the tier and the ending."""
     if index > len(tier.names) > 0:
-        message = (
-            f"`names` has {counted(len(tier.names), 'name')}, but the fabric has more {tier.role} switches"
-        )
+        written = counted(len(tier.names), "name")
+        message = f"`names` has {written}, but the fabric has more {tier.role} switches"
         raise refusal(tier.names_where, message, "Extend the range, or write a pattern.")
     if tier.names:
         return tier.names[index - 1]

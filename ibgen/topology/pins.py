@@ -24,9 +24,8 @@ def check_devices(pin: Pin, hosts: Mapping[str, Attached], switches: Mapping[str
         message = f"this fabric has no switch or attached host {quoted(unknown[0])}"
         raise refusal(pin.where, message, lambda: suggest(unknown[0], [*switches, *hosts]))
     if pin.a.device in hosts and pin.b.device in hosts:
-        raise refusal(
-            pin.where, f"{pin.a.device} and {pin.b.device} are both hosts", "A host is cabled to a switch."
-        )
+        message = f"{pin.a.device} and {pin.b.device} are both hosts"
+        raise refusal(pin.where, message, "A host is cabled to a switch.")
 
 
 def port_index(attached: Attached, text: str, where: Where) -> int:
@@ -46,7 +45,7 @@ def written_socket(
     socket = switch_socket(switch.tier.model, switch.letter, text, where, split_mode, half)
     if bool(socket.half) != half:
         message = f"this {speed.name} link takes {'half a' if half else 'a whole'} port of {switch.name}"
-        example = switch.label(socket._replace(half=int(half)))
+        example = switch.label(socket._replace(half=1 if half else 0))
         raise refusal(where, message, f"Write a port such as `{example}`.")
     return socket
 
@@ -92,9 +91,8 @@ def doubtful_pins(design: Design) -> Iterator[Notice]:
         where, port, label, text = min(numbered)
         message = f"{port} is read as an IB number, which is the split port {label}"
         more = f" The same goes for {counted(len(numbered) - 1, 'more port')}." if len(numbered) > 1 else ""
-        yield Notice(
-            "ib-number", message, f"For cage {text}, write {text}/1 or {text}/2.{more}", spec.name, where
-        )
+        hint = f"For cage {text}, write {text}/1 or {text}/2.{more}"
+        yield Notice("ib-number", message, hint, spec.name, where)
     if loops:
         names = listed(dict.fromkeys(name for _, name in sorted(loops)), 4)
         yield Notice("loopback", f"a link has both ends on {names}", "", spec.name, min(loops)[0])
@@ -119,6 +117,7 @@ class _Pinner:
         self._design = design
         self._switches = design.switches
         self._hosts = {item.host.name: item for item in design.spec.attached}
+        #: The indexes of the wires between two switches. Those of a host are under its name and "".
         self._between: defaultdict[tuple[str, str], list[int]] = defaultdict(list)
         self._split: set[str] = set()
         for index, wire in enumerate(self.wires):
@@ -148,6 +147,7 @@ class _Pinner:
         )
 
     def _host_wire(self, pin: Pin) -> int | None:
+        """None for an absent manager, which has no wires."""
         name = pin.a.device
         port = port_index(self._hosts[name], pin.a.label, pin.where)
         role = self._switches[pin.b.device].tier.role

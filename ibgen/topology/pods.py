@@ -11,54 +11,47 @@ from ibgen.model.grouping import grouped
 from ibgen.model.notices import Notice
 from ibgen.model.structure import Mesh, Station, SwitchGroup
 from ibgen.model.words import counted, listed
-from ibgen.topology.design import divisors, down_ports, link_speed
+from ibgen.topology.design import cages_for, divisors, down_ports, link_speed, nearest, ports_beside
 from ibgen.topology.layout import half_spine
 from ibgen.topology.naming import switch_name
-from ibgen.topology.seated import Leaves
-from ibgen.topology.spines import Upper, pod_spines, second
+from ibgen.topology.seated import Leaves, leaf_switches, uplinks_of
+from ibgen.topology.spines import Upper, pod_spines, second_phase
 
 
 class _PodKind(NamedTuple):
     """The pods of one leaf group."""
 
     leaves: Leaves
+    #: The leaves of each pod, and the number of its spines.
     pods: list[list[SwitchGroup]]
     spines: int
     #: A leaf's links to each spine, and a spine's links to the cores.
     each: int
     up: int
 
-    @property
-    def count_of_leaves(self) -> int:
-        return sum(map(len, self.pods))
-
 
 def in_pods(spec: FabricSpec, sets: Sequence[Leaves]) -> Upper:
     """A single pod has no cores, unless their `count` is given."""
     kinds = [_kind(spec, own, sets) for own in grouped((leaves.own.name, leaves) for leaves in sets).values()]
     _check_spine_count(spec, kinds)
-    links = (
-        len(kind.pods) * kind.spines * kind.up + kind.count_of_leaves * kind.leaves.shape.up for kind in kinds
-    )
-    check_size(sum(links), "links", spec.source["leaf"].where)
-    first_phase = second(phase for leaves in sets for phase in leaves.phases)
+    core_links = sum(len(kind.pods) * kind.spines * kind.up for kind in kinds)
+    check_size(uplinks_of(sets) + core_links, "links", spec.source["leaf"].where)
+    first_phase = second_phase(phase for leaves in sets for phase in leaves.phases)
     spines: list[tuple[SwitchGroup, int]] = []
     meshes = []
     for kind in kinds:
         own = kind.leaves.own
-        speed, up_cages = link_speed(own.tier, own.spine), ceil(kind.up / own.spine.model.cage_type.ports)
+        speed, up_cages = link_speed(own.tier, own.spine), cages_for(own.spine.model, kind.up)
         for number, pod in enumerate(kind.pods):
             rails = pod[0].station.rails if own.pods.by_rail else ()
             station = Station(leaf_group=own.name, pod=number + 1, rails=rails)
             phase = max(first_phase, min(leaf.phase for leaf in pod))
-            group = pod_spines(
-                spec.name, own.spine, station, number * kind.spines, kind.spines, phase, up_cages
-            )
+            before = number * kind.spines
+            group = pod_spines(spec.name, own.spine, station, before, kind.spines, phase, up_cages)
             spines.append((group, kind.up))
-            meshes.append(
-                Mesh("leaf-spine", speed, tuple(leaf.names[0] for leaf in pod), group.names, kind.each)
-            )
-    groups = [*(group for leaves in sets for group in leaves.groups()), *(group for group, _ in spines)]
+            names = tuple(leaf.names[0] for leaf in pod)
+            meshes.append(Mesh("leaf-spine", speed, names, group.names, kind.each))
+    groups = [*leaf_switches(sets), *(group for group, _ in spines)]
     if len(spines) == 1 and not spec.tiers["core"].count:
         return Upper(groups, meshes, [])
     cores, uplinks = _cores(spec, spines)
@@ -78,7 +71,7 @@ def _kind(spec: FabricSpec, sets: Sequence[Leaves], every: Sequence[Leaves]) -> 
     spines = own.pods.spines or up
     if up % spines:
         message = f"{counted(spines, 'spine')} of a pod cannot share the {up} uplinks of `{own.key}` equally"
-        raise refusal(source["spines"].where, message, _nearest_spines(spec, leaves, every))
+        raise refusal(source["spines"].where, message, _spines_hint(spec, leaves, every))
     if not size:
         unit = len(leaves.layout.blocks(leaves.count)[0])
         message = f"half of a {tier.model.title} spine cannot take the {unit} leaves of a unit"
@@ -90,8 +83,7 @@ def _kind(spec: FabricSpec, sets: Sequence[Leaves], every: Sequence[Leaves]) -> 
     if spine_up > len(tier.up_ports) > 0:
         message = f"`up` is {spine_up}, but `ports.up` has room for {counted(len(tier.up_ports), 'link')}"
         raise refusal(tier.source["up"].where, message, "List more ports, or lower it.")
-    per_cage = tier.model.cage_type.ports
-    room = min(down_ports(tier), (tier.model.cages - ceil(spine_up / per_cage)) * per_cage)
+    room = min(down_ports(tier), ports_beside(tier.model, spine_up))
     if down > room:
         message = (
             f"a {tier.model.title} spine has {tier.model.ports} ports, too few for {spine_up} uplinks"
@@ -99,51 +91,49 @@ def _kind(spec: FabricSpec, sets: Sequence[Leaves], every: Sequence[Leaves]) -> 
         )
         fitting = (room if spec.spine_up or tier.up_ports else half_spine(leaves.request)) // each
         hints = [f"`pods.leaves: {fitting}`"] if fitting > 0 else []
-        if (spare := (tier.model.cages - ceil(down / per_cage)) * per_cage) > 0 and not tier.down_ports:
+        if (spare := ports_beside(tier.model, down)) > 0 and not tier.down_ports:
             hints.append(f"`spine.up: {spare}`")
-        hint = (
-            f"It fits with {listed(hints, last='or')}."
-            if hints
-            else "Raise `pods.spines`, or lower `spine.up`."
-        )
+        hint = "Raise `pods.spines`, or lower `spine.up`."
+        if hints:
+            hint = f"It fits with {listed(hints, last='or')}."
         raise refusal(source["leaves"].where if source.given else tier.source["up"].where, message, hint)
-    pods = grouped((leaf.station.pod, leaf) for own in sets for leaf in own.groups())
+    pods = grouped((leaf.station.pod, leaf) for leaf in leaf_switches(sets))
     return _PodKind(leaves, [pods[number] for number in sorted(pods)], spines, each, spine_up)
 
 
-def _nearest_spines(spec: FabricSpec, leaves: Leaves, every: Sequence[Leaves]) -> str:
+def _spines_hint(spec: FabricSpec, leaves: Leaves, every: Sequence[Leaves]) -> str:
     """Only what suits every leaf group that has these `pods`, and fits a spine."""
     own, up, model = leaves.own, leaves.shape.up, leaves.own.spine.model
     spines = own.pods.spines or up
 
     def fits(uplinks: int, count: int) -> bool:
         down = (own.pods.leaves or 1) * uplinks // count
-        return (
-            sum(ceil(links / model.cage_type.ports) for links in (down, spec.spine_up or down)) <= model.cages
-        )
+        return (spec.spine_up or down) <= ports_beside(model, down)
 
     ups = [other.shape.up for other in every if other.own.pods.source.path == own.pods.source.path]
-    counts = sorted((n for n in divisors(gcd(*ups)) if fits(max(ups), n)), key=lambda n: abs(n - spines))
-    multiples = [n for n in range(spines, leaves.shape.most_up + spines, spines) if fits(n, spines)]
-    edits = [f"`spines` {listed(sorted(counts[:2]), last='or')}"] if counts else []
-    if near := sorted(sorted(multiples, key=lambda n: abs(n - up))[:2]):
-        edits.append(f"`{own.key}.up` {listed(near, last='or')}")
+    edits = []
+    if counts := [n for n in divisors(gcd(*ups)) if fits(max(ups), n)]:
+        edits.append(f"`spines` {nearest(counts, spines, 2)}")
+    if multiples := [n for n in range(spines, leaves.shape.most_up + spines, spines) if fits(n, spines)]:
+        edits.append(f"`{own.key}.up` {nearest(multiples, up, 2)}")
     return f"Make {', or '.join(edits)}." if edits else "Lower `leaves`, and make `spines` a divisor of `up`."
+
+
+def _count_leaves(kinds: Sequence[_PodKind]) -> int:
+    return sum(len(pod) for kind in kinds for pod in kind.pods)
 
 
 def _check_spine_count(spec: FabricSpec, kinds: Sequence[_PodKind]) -> None:
     tier = spec.tiers["spine"]
     total = sum(len(kind.pods) * kind.spines for kind in kinds)
     if tier.count not in (None, total):
-        leaves = sum(kind.count_of_leaves for kind in kinds)
-        message = f"{leaves} leaves in pods need {total} spines, not {tier.count}"
+        message = f"{_count_leaves(kinds)} leaves in pods need {total} spines, not {tier.count}"
         shapes = listed(
             f"{counted(len(kind.pods), 'pod')} of {len(kind.pods[0])} leaves and {kind.spines} spines"
             for kind in kinds
         )
-        raise refusal(
-            tier.source["count"].where, message, f"They form {shapes}. Remove `count`, or change `pods`."
-        )
+        hint = f"They form {shapes}. Remove `count`, or change `pods`."
+        raise refusal(tier.source["count"].where, message, hint)
 
 
 def _cores(spec: FabricSpec, pods: Sequence[tuple[SwitchGroup, int]]) -> tuple[list[SwitchGroup], list[Mesh]]:
@@ -153,9 +143,8 @@ def _cores(spec: FabricSpec, pods: Sequence[tuple[SwitchGroup, int]]) -> tuple[l
     count = spec.core_groups or most
     if count > most:
         message = f"a pod has {counted(most, 'spine')}, too few for {count} core groups"
-        raise refusal(
-            tier.source["groups"].where, message, f"Make `groups` {listed(divisors(most), last='or')}."
-        )
+        hint = f"Make `groups` {listed(divisors(most), last='or')}."
+        raise refusal(tier.source["groups"].where, message, hint)
     uplinks = grouped((number % count, up) for spines, up in pods for number in range(len(spines.names)))
     phases = [spines.phase for spines, _ in pods]
     cores: list[SwitchGroup] = []
@@ -172,7 +161,7 @@ def _cores(spec: FabricSpec, pods: Sequence[tuple[SwitchGroup, int]]) -> tuple[l
                 tier_key=tier.key,
                 names=tuple(names),
                 station=Station(group=group),
-                phase=min(phases) if tier.count else second(phases),
+                phase=min(phases) if tier.count else second_phase(phases),
             )
         )
         before += size
@@ -222,7 +211,7 @@ def _notices(spec: FabricSpec, kinds: Sequence[_PodKind], cores: Sequence[Switch
     if any(kind.leaves.own.pods.source.given for kind in kinds) or spec.spine_up:
         return
     if not core.source.given:
-        leaves = sum(kind.count_of_leaves for kind in kinds)
+        leaves = _count_leaves(kinds)
         message = f"{leaves} leaves outnumber a spine's {down_ports(spine)} ports, so a third tier is built"
         count = sum(len(group.names) for group in cores)
         hint = f"It has {count} cores. Add `core: {{model: {core.model.name}}}` to say that this is meant."

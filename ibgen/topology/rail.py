@@ -9,8 +9,9 @@ from ibgen.model.words import counted, listed
 from ibgen.topology.design import divisors
 from ibgen.topology.layout import Layout, Request, blocks_of, pod_leaves
 from ibgen.topology.naming import Fields, rail_fields
-from ibgen.topology.seats import Fixed, Seating, seat_in_blocks
+from ibgen.topology.seats import FixedLeaves, Seating, seat_in_blocks
 from ibgen.topology.shape import LeafShape
+from ibgen.topology.speeds import one_of_each_group
 
 _RULE = "Rail n of every node of a unit goes to that unit's leaf for rail n"
 
@@ -29,13 +30,10 @@ def rail_layout(request: Request, shape: LeafShape) -> Layout:
         station = Station(leaf_group=own.name, pod=pod + 1, unit=unit + 1, rails=rails)
         return station, {"unit": unit + 1, **rail_fields(rails), "number": number + 1, "pod": pod + 1}
 
-    return Layout(
-        lambda seating: _fill(request, seating, width),
-        describe,
-        "u{unit:03}-r{rails}",
-        blocks_of(width),
-        size,
-    )
+    def fill(seating: Seating) -> None:
+        _fill(request, seating, width)
+
+    return Layout(fill, describe, "u{unit:03}-r{rails}", blocks_of(width), size)
 
 
 def leaf_place(position: int, port: int, rails: int) -> int:
@@ -47,13 +45,13 @@ def cut_racks(request: Request, shape: LeafShape) -> Iterator[Notice]:
     """A rack that comes with its system is one NVLink domain. A job in it should stay in one unit."""
     own = request.own
     nodes = shape.down // own.rails
-    for group, host in {host.group: host for host, _ in own.nodes}.items():
+    for host, _ in one_of_each_group(own.nodes):
         if not host.model.own_rack:
             continue
         per_rack = host.racking.per_rack or len(host.model.own_rack.slots)
         if nodes % per_rack and per_rack % nodes and len(own.nodes) > max(nodes, per_rack):
             down = max(nodes // per_rack, 1) * per_rack * own.rails
-            message = f"units of {nodes} nodes cut through the racks of `{group}`, which hold {per_rack}"
+            message = f"units of {nodes} nodes cut through the racks of `{host.group}`, which hold {per_rack}"
             hint = f"With `down: {down}` under `{own.key}`, each rack has all its ports in one unit."
             yield Notice("unit-cuts-rack", message, hint, request.spec.name, own.tier.source["down"].where)
             return
@@ -87,7 +85,7 @@ def _fill(request: Request, seating: Seating, width: int) -> None:
     def unfit(node: str) -> InputError:
         return refusal(tier.source.where, f"no leaf has room for {node}")
 
-    def choose(node: str, leaves: range, position: int, fixed: Fixed) -> tuple[int, ...] | None:
+    def choose(node: str, leaves: range, position: int, fixed: FixedLeaves) -> tuple[int, ...] | None:
         speeds = request.speeds[node]
         chosen = tuple([leaves[port // own.rails] for port in range(len(speeds))])
         if any(chosen[port] != leaf for port, leaf in fixed.items()):

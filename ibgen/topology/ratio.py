@@ -9,42 +9,40 @@ from ibgen.diagnostics import refusal
 from ibgen.model.notices import Notice
 from ibgen.model.words import figure
 from ibgen.topology.layout import Request
-from ibgen.topology.seated import Lay, Leaves, seat
+from ibgen.topology.seated import LayoutMaker, Leaves, seat
 from ibgen.topology.shape import leaf_shape, oversubscribed
 
 
-def seat_at_ratio(request: Request, lay: Lay, up_gbps: int, may_stand_alone: bool = False) -> Leaves:
+def seat_at_ratio(
+    request: Request, make_layout: LayoutMaker, up_gbps: int, may_stand_alone: bool = False
+) -> Leaves:
     """Whole and half ports can share a leaf, so only the seats show its load."""
-    own = request.own
-    leaves = seat(request, leaf_shape(own, request.used_speeds, up_gbps), lay)
+    own, fabric = request.own, request.spec.name
+    leaves = seat(request, leaf_shape(own, request.used_speeds, up_gbps), make_layout)
     shape = leaves.shape
-    load_gbps = 0 if may_stand_alone and leaves.count == 1 else worst_load_gbps(leaves)
     up_given = bool(own.up or own.tier.up_ports)
+    if up_given and not own.ratio:
+        return leaves
+    load_gbps = 0 if may_stand_alone and leaves.count == 1 else worst_load_gbps(leaves)
     if not own.ratio:
         load = max(Fraction(load_gbps), shape.down * shape.link_gbps)
-        if up_given or shape.ratio(load) <= 1:
+        if shape.ratio(load) <= 1:
             return leaves
         hint = "Lower `down`, or give `up` to say that this is meant."
-        where = own.tier.source.where
-        return replace(
-            leaves,
-            notices=[Notice("oversubscribed", oversubscribed(shape, load), hint, request.spec.name, where)],
-        )
+        notice = Notice("oversubscribed", oversubscribed(shape, load), hint, fabric, own.tier.source.where)
+        return replace(leaves, notices=[notice])
     if shape.ratio(load_gbps) > own.ratio and _is_issued(leaves, own.ratio):
         message = f"{_excess(leaves, load_gbps, own.ratio)}, and the issued plan stays so"
-        notice = Notice(
-            "ratio-not-kept", message, _fix(leaves, load_gbps, own.ratio), request.spec.name, own.ratio_where
-        )
-        return replace(leaves, notices=[notice])
+        hint = _ratio_hint(leaves, load_gbps, own.ratio)
+        return replace(leaves, notices=[Notice("ratio-not-kept", message, hint, fabric, own.ratio_where)])
     while leaves.shape.ratio(load_gbps) > own.ratio:
         down_given = bool(own.down or own.tier.down_ports)
         needed = ceil(load_gbps / own.ratio / up_gbps)
         if down_given and (up_given or needed > leaves.shape.most_up):
-            raise refusal(
-                own.ratio_where, _excess(leaves, load_gbps, own.ratio), _fix(leaves, load_gbps, own.ratio)
-            )
+            hint = _ratio_hint(leaves, load_gbps, own.ratio)
+            raise refusal(own.ratio_where, _excess(leaves, load_gbps, own.ratio), hint)
         link_gbps = Fraction(load_gbps, leaves.shape.down)
-        leaves = seat(request, leaf_shape(own, request.used_speeds, up_gbps, link_gbps), lay)
+        leaves = seat(request, leaf_shape(own, request.used_speeds, up_gbps, link_gbps), make_layout)
         load_gbps = worst_load_gbps(leaves)
     return leaves
 
@@ -53,9 +51,8 @@ def worst_load_gbps(leaves: Leaves) -> int:
     loads: Counter[int] = Counter()
     for host, _ in leaves.own.nodes:
         if not host.absent:
-            for leaf, speed in zip(
-                leaves.seats[host.name].leaves, leaves.request.speeds[host.name], strict=True
-            ):
+            speeds = leaves.request.speeds[host.name]
+            for leaf, speed in zip(leaves.seats[host.name].leaves, speeds, strict=True):
                 loads[leaf] += speed.gbps
     return max(loads.values(), default=0)
 
@@ -83,7 +80,7 @@ def _excess(leaves: Leaves, load_gbps: int, ratio: Fraction) -> str:
     )
 
 
-def _fix(leaves: Leaves, load_gbps: int, ratio: Fraction) -> str:
+def _ratio_hint(leaves: Leaves, load_gbps: int, ratio: Fraction) -> str:
     """Sized for the fastest nodes, so that it holds wherever they sit."""
     shape, own = leaves.shape, leaves.own
     fastest_gbps = max(speed.gbps for speed in leaves.request.used_speeds)

@@ -22,7 +22,7 @@ from ibgen.topology.pins import pinned_leaves
 from ibgen.topology.seats import Seating, Wishes
 from ibgen.topology.shape import LeafShape
 
-Lay = Callable[[Request, LeafShape], Layout]
+LayoutMaker = Callable[[Request, LeafShape], Layout]
 
 
 @dataclass(frozen=True)
@@ -72,21 +72,6 @@ class Leaves:
         """The leaves of the blocks that have no node."""
         return [number for number, block in self._block_of.items() if block not in self._first_phases]
 
-    def groups(self, one_pod: bool = False) -> Iterator[SwitchGroup]:
-        """A group for each leaf. `merged` joins those that are alike."""
-        tier = self.own.tier
-        for number, (name, phase) in enumerate(zip(self.names, self.phases, strict=True), 1):
-            station = replace(self.layout.describe(self.request.before + number)[0], rack=self.request.rack)
-            yield SwitchGroup(
-                role="leaf",
-                model=tier.model,
-                tier_key=tier.key,
-                names=(name,),
-                station=replace(station, pod=1) if one_pod else station,
-                phase=phase,
-                up_cages=self.shape.up_cages,
-            )
-
     @cached_property
     def _blocks(self) -> Sequence[range]:
         return self.layout.blocks(self.count)
@@ -97,16 +82,41 @@ class Leaves:
 
     @cached_property
     def _first_phases(self) -> dict[int, int]:
+        """By block, the phase of its first node."""
         phases: dict[int, int] = {}
         for host, _ in self.own.nodes:
-            for block in map(self._block_of.__getitem__, self.seats[host.name].leaves):
+            for block in {self._block_of[leaf] for leaf in self.seats[host.name].leaves}:
                 phases[block] = min(phases.get(block, host.phase), host.phase)
         return phases
 
 
-def seat(request: Request, shape: LeafShape, lay: Lay) -> Leaves:
+Seater = Callable[[Request], Leaves]
+
+
+def uplinks_of(sets: Iterable[Leaves]) -> int:
+    return sum(leaves.count * leaves.shape.up for leaves in sets)
+
+
+def leaf_switches(sets: Iterable[Leaves], one_pod: bool = False) -> Iterator[SwitchGroup]:
+    """A group for each leaf. Those that are alike are joined when the structure is made."""
+    for leaves in sets:
+        request, tier = leaves.request, leaves.own.tier
+        for number, (name, phase) in enumerate(zip(leaves.names, leaves.phases, strict=True), 1):
+            station, _ = leaves.layout.describe(request.before + number)
+            yield SwitchGroup(
+                role="leaf",
+                model=tier.model,
+                tier_key=tier.key,
+                names=(name,),
+                station=replace(station, rack=request.rack, pod=1 if one_pod else station.pod),
+                phase=phase,
+                up_cages=leaves.shape.up_cages,
+            )
+
+
+def seat(request: Request, shape: LeafShape, make_layout: LayoutMaker) -> Leaves:
     """Follow the pins and the lock, and keep clear of the locked managers where that needs no more leaves."""
-    layout = lay(request, shape)
+    layout = make_layout(request, shape)
 
     def seated(wishes: Wishes) -> Leaves:
         seating = Seating(shape, request.speeds, wishes)
@@ -134,12 +144,12 @@ def seat(request: Request, shape: LeafShape, lay: Lay) -> Leaves:
     return leaves
 
 
-def in_turn(requests: Iterable[Request], seat: Callable[[Request], Leaves]) -> list[Leaves]:
+def seat_in_turn(requests: Iterable[Request], seat_one: Seater) -> list[Leaves]:
     """Seat each request, telling it how many leaves of its leaf group come before it."""
     found = []
     counts: Counter[str] = Counter()
     for request in requests:
-        found.append(seat(replace(request, before=counts[request.own.name])))
+        found.append(seat_one(replace(request, before=counts[request.own.name])))
         counts[request.own.name] += found[-1].count
     return found
 

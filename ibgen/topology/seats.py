@@ -13,7 +13,7 @@ from ibgen.model.notices import Where
 from ibgen.topology.shape import LeafShape
 
 #: The leaves that some of a node's ports must take, by the port's index.
-Fixed = Mapping[int, int]
+FixedLeaves = Mapping[int, int]
 
 
 @dataclass(frozen=True)
@@ -21,7 +21,7 @@ class Wishes:
     """What the lock and the pins ask for."""
 
     locked: Mapping[str, Seat]
-    pinned: Mapping[str, tuple[Fixed, Where]] = field(default_factory=dict)
+    pinned: Mapping[str, tuple[FixedLeaves, Where]] = field(default_factory=dict)
     #: By leaf, the places that locked managers hold. New nodes keep off them.
     held: Mapping[int, Sequence[int]] = field(default_factory=dict)
 
@@ -37,14 +37,19 @@ class Seating:
         self.leaves = 0
         #: It is off while pins and the lock are seated.
         self.avoids_managers = False
-        self._loads: defaultdict[int, dict[Speed, int]] = defaultdict(dict)
+        self._links: Counter[int] = Counter()
+        #: With one speed and no manager in the way, the links that a leaf takes always fit its cages.
+        self._counts_cages = shape.mixed or bool(wishes.held)
+        self._by_speed: defaultdict[int, dict[Speed, int]] = defaultdict(dict)
 
-    def fits(self, leaf: int, speeds: Iterable[Speed]) -> bool:
-        load = dict(self._loads[leaf])
+    def fits(self, leaf: int, speeds: Sequence[Speed]) -> bool:
+        if self._links[leaf] + len(speeds) > self.shape.down:
+            return False
+        if not self._counts_cages:
+            return True
+        load = dict(self._by_speed[leaf])
         for speed in speeds:
             load[speed] = load.get(speed, 0) + 1
-        if sum(load.values()) > self.shape.down:
-            return False
         if self.avoids_managers and leaf in self.wishes.held:
             load[next(iter(load))] += len(self.wishes.held[leaf])
         cages = sum([ceil(count / self.shape.cage_slots(speed)) for speed, count in load.items()])
@@ -52,38 +57,38 @@ class Seating:
 
     def take(self, node: str, leaves: tuple[int, ...], position: int = 0) -> None:
         self.seats[node] = Seat(leaves, position)
-        for leaf, speed in zip(leaves, self.speeds[node], strict=True):
-            load = self._loads[leaf]
-            load[speed] = load.get(speed, 0) + 1
         self.leaves = max(self.leaves, *leaves)
+        self._links.update(leaves)
+        if self._counts_cages:
+            for leaf, speed in zip(leaves, self.speeds[node], strict=True):
+                load = self._by_speed[leaf]
+                load[speed] = load.get(speed, 0) + 1
 
-    def together(self, node: str, choices: Iterable[int], fixed: Fixed) -> tuple[int, ...] | None:
+    def together(self, node: str, choices: Iterable[int], fixed: FixedLeaves) -> tuple[int, ...] | None:
         """The first leaf that takes all of a node's ports."""
         speeds = self.speeds[node]
         if len(wanted := set(fixed.values())) > 1:
             return None
         return next(((leaf,) * len(speeds) for leaf in wanted or choices if self.fits(leaf, speeds)), None)
 
-    def apart(self, node: str, choices: Iterable[int], fixed: Fixed, spread: int) -> tuple[int, ...] | None:
-        """A different leaf for each of `spread` runs of a node's ports, the emptiest first."""
+    def apart(
+        self, node: str, choices: Iterable[int], fixed: FixedLeaves, spread: int
+    ) -> tuple[int, ...] | None:
+        """A different leaf for each of `spread` shares of a node's ports, the emptiest first."""
         speeds = self.speeds[node]
-        free = sorted(
-            set(choices) - set(fixed.values()), key=lambda leaf: (sum(self._loads[leaf].values()), leaf)
-        )
+        free = sorted(set(choices) - set(fixed.values()), key=lambda leaf: (self._links[leaf], leaf))
         leaves: list[int] = []
-        for run in runs(len(speeds), spread):
-            if len(wanted := {fixed[index] for index in run if index in fixed}) > 1:
+        for share in spread_ports(len(speeds), spread):
+            if len(wanted := {fixed[index] for index in share if index in fixed}) > 1:
                 return None
-            load = speeds[run.start : run.stop]
-            leaf = next(
-                (leaf for leaf in wanted or free if leaf not in leaves and self.fits(leaf, load)), None
-            )
-            if leaf is None:
+            load = speeds[share.start : share.stop]
+            fitting = (leaf for leaf in wanted or free if leaf not in leaves and self.fits(leaf, load))
+            if (leaf := next(fitting, None)) is None:
                 return None
-            leaves += [leaf] * len(run)
+            leaves += [leaf] * len(share)
         return tuple(leaves)
 
-    def claims(self, nodes: Sequence[str]) -> Iterator[tuple[str, list[Fixed]]]:
+    def claims(self, nodes: Sequence[str]) -> Iterator[tuple[str, list[FixedLeaves]]]:
         """The pinned nodes and then the locked ones, each with the leaves to try, best first."""
         for node in sorted(nodes, key=lambda node: node not in self.wishes.pinned):
             seat = self.wishes.locked.get(node)
@@ -94,8 +99,8 @@ class Seating:
             elif locked:
                 yield node, [locked]
 
-    def unseated_pin(self, node: str, rule: str) -> None:
-        """Refuse if the node that found no seat is pinned."""
+    def refuse_if_pinned(self, node: str, rule: str) -> None:
+        """A locked node that finds no seat may take another, but a pinned one may not."""
         if node in self.wishes.pinned:
             hint = (
                 f"{rule}, and a leaf takes {self.shape.down} links. An `explicit` fabric has no such rules."
@@ -104,10 +109,10 @@ class Seating:
 
 
 @cache
-def runs(ports: int, spread: int) -> list[range]:
-    """A node's ports in `spread` runs that are as equal as can be, or one by one if there are fewer."""
+def spread_ports(ports: int, spread: int) -> list[range]:
+    """A node's ports in `spread` shares that are as equal as can be, or one by one if there are fewer."""
     count = min(spread, ports)
-    return [range(ceil(run * ports / count), ceil((run + 1) * ports / count)) for run in range(count)]
+    return [range(ceil(n * ports / count), ceil((n + 1) * ports / count)) for n in range(count)]
 
 
 def seat_in_blocks(
@@ -115,7 +120,7 @@ def seat_in_blocks(
     nodes: Sequence[str],
     size: int,
     width: int,
-    choose: Callable[[str, range, int, Fixed], tuple[int, ...] | None],
+    choose: Callable[[str, range, int, FixedLeaves], tuple[int, ...] | None],
     rule: str,
     unfit: Callable[[str], InputError],
 ) -> None:
@@ -123,7 +128,7 @@ def seat_in_blocks(
     taken: set[int] = set()
     wishes = seating.wishes
 
-    def sit(node: str, place: int, fixed: Fixed) -> bool:
+    def sit(node: str, place: int, fixed: FixedLeaves) -> bool:
         block, position = divmod(place, size)
         leaves = range(block * width + 1, (block + 1) * width + 1)
         if place in taken or not all(leaf in leaves for leaf in fixed.values()):
@@ -133,31 +138,34 @@ def seat_in_blocks(
             taken.add(place)
         return bool(chosen)
 
-    own = {
+    place_of = {
         node: (seat.leaves[0] - 1) // width * size + seat.position - 1
         for node, seat in wishes.locked.items()
         if 0 < seat.position <= size
     }
-    if wishes.pinned and not own:
+    if wishes.pinned and not place_of:
         # A pin then moves only its own node and the one that it displaces.
-        own = {node: place for place, node in enumerate(nodes)}
-    wanted = set(own.values())
+        place_of = {node: place for place, node in enumerate(nodes)}
+    wanted = set(place_of.values())
     for node, tries in seating.claims(nodes):
-        places = [own[node]] if node in own else []
+        places = [place_of[node]] if node in place_of else []
         if node in wishes.pinned:
             first = (min(tries[-1].values()) - 1) // width * size
-            places += sorted(range(first + size - 1, first - 1, -1), key=wanted.__contains__)
+            places += sorted(range(first, first + size), key=lambda place: (place in wanted, -place))
         if not any(sit(node, place, fixed) for fixed in tries for place in places):
-            seating.unseated_pin(node, rule)
+            seating.refuse_if_pinned(node, rule)
     for node in nodes:
-        if node in own and node not in seating.seats:
-            sit(node, own[node], {})
+        if node in place_of and node not in seating.seats:
+            sit(node, place_of[node], {})
     seating.avoids_managers = True
+    # By a node's speeds, the first place that may still take it.
     cursors: Counter[Sequence[Speed]] = Counter()
     for node in nodes:
-        kind = seating.speeds[node]
-        while node not in seating.seats and not sit(node, cursors[kind], {}):
-            if cursors[kind] // size * width > seating.leaves + width + max(wishes.held, default=0):
-                raise unfit(node)
-            cursors[kind] += 1
+        if node not in seating.seats:
+            place = cursors[seating.speeds[node]]
+            while not sit(node, place, {}):
+                if place // size * width > seating.leaves + width + max(wishes.held, default=0):
+                    raise unfit(node)
+                place += 1
+            cursors[seating.speeds[node]] = place + 1
     seating.leaves = ceil(seating.leaves / width) * width

@@ -9,7 +9,7 @@ from ibgen.diagnostics import refusal
 from ibgen.inventory.spec import LeafSpec
 from ibgen.model.hardware import Speed, SwitchModel
 from ibgen.model.words import counted, figure
-from ibgen.topology.design import is_split
+from ibgen.topology.design import cages_for, is_split, ports_beside
 
 
 @dataclass(frozen=True)
@@ -17,6 +17,8 @@ class LeafShape:
     """`down` and `up` count links."""
 
     model: SwitchModel
+    #: Its nodes run at several speeds, and two speeds never share a cage.
+    mixed: bool
     down: int
     up: int = 0
     up_cages: int = 0
@@ -31,7 +33,8 @@ class LeafShape:
         return self.model.cages - self.up_cages
 
     def cage_slots(self, speed: Speed) -> int:
-        return self.model.cage_type.ports * (1 + is_split(self.model, speed))
+        ports = self.model.cage_type.ports
+        return 2 * ports if is_split(self.model, speed) else ports
 
     def ratio(self, down_gbps: Fraction | int) -> Fraction:
         return Fraction(down_gbps) / (self.up * self.up_gbps)
@@ -40,7 +43,8 @@ class LeafShape:
 def lone_leaf(own: LeafSpec, speeds: Collection[Speed]) -> LeafShape:
     """A switch with no uplinks."""
     leaf = own.tier
-    return LeafShape(leaf.model, (len(leaf.down_ports) or leaf.model.ports) * _halves(leaf.model, speeds))
+    down = (len(leaf.down_ports) or leaf.model.ports) * _halves(leaf.model, speeds)
+    return LeafShape(leaf.model, len(speeds) > 1, down)
 
 
 def leaf_shape(
@@ -50,20 +54,21 @@ def leaf_shape(
     leaf = own.tier
     model, where = leaf.model, leaf.source.where
     per_cage, halves = model.cage_type.ports, _halves(model, speeds)
-    port_gbps = max((speed.gbps * (1 + is_split(model, speed)) for speed in speeds), default=up_gbps)
+    port_gbps = max((speed.gbps * _halves(model, [speed]) for speed in speeds), default=up_gbps)
     link_gbps = link_gbps or Fraction(port_gbps, halves)
     ratio = own.ratio or Fraction(1)
     down = _given(own, "down", own.down, len(leaf.down_ports) * halves)
     up = _given(own, "up", own.up, len(leaf.up_ports))
     up_given = up is not None
-    if up is None and down is None:
-        best_gbps = max(port_gbps, up_gbps)
-        up = ceil(model.ports * best_gbps / (best_gbps + ratio * up_gbps) / per_cage) * per_cage
-    elif up is None and down is not None:
-        taken = len({socket.cage for socket in leaf.down_ports}) or ceil(down / halves / per_cage)
-        up = min(ceil(down * link_gbps / ratio / up_gbps / per_cage), model.cages - taken) * per_cage
-    assert up is not None
-    up_cages = len({socket.cage for socket in leaf.up_ports}) or ceil(up / per_cage)
+    if up is None:
+        if down is None:
+            best_gbps = max(port_gbps, up_gbps)
+            cages = ceil(model.ports * best_gbps / (best_gbps + ratio * up_gbps) / per_cage)
+        else:
+            taken = len({socket.cage for socket in leaf.down_ports}) or ceil(down / halves / per_cage)
+            cages = min(ceil(down * link_gbps / ratio / up_gbps / per_cage), model.cages - taken)
+        up = cages * per_cage
+    up_cages = len({socket.cage for socket in leaf.up_ports}) or cages_for(model, up)
     room = (model.cages - up_cages) * per_cage * halves
     if down is None:
         down = min(room, floor(up * up_gbps * ratio / link_gbps)) if up_given and own.ratio else room
@@ -72,8 +77,8 @@ def leaf_shape(
         message = f"a {model.title} leaf cannot take {wanted} beside {counted(max(up, 1), 'uplink')}"
         hint = f"It has {model.ports} ports in {model.cages} cages, and two tiers never share a cage."
         raise refusal(where, message, f"{hint} Change `down`, `up` or `oversubscription`.")
-    most_up = (model.cages - ceil(down / halves / per_cage)) * per_cage
-    shape = LeafShape(model, down, up, up_cages, most_up, up_gbps, link_gbps)
+    most_up = ports_beside(model, ceil(down / halves))
+    shape = LeafShape(model, len(speeds) > 1, down, up, up_cages, most_up, up_gbps, link_gbps)
     if own.ratio and shape.ratio(down * link_gbps) > own.ratio:
         hint = "Make `oversubscription`, `down` and `up` agree, or leave one of them out."
         raise refusal(own.ratio_where, oversubscribed(shape, down * link_gbps), hint)
@@ -86,11 +91,13 @@ def oversubscribed(shape: LeafShape, down_gbps: Fraction | int) -> str:
 
 
 def _halves(model: SwitchModel, speeds: Collection[Speed]) -> int:
+    """How many links a port carries."""
     return 2 if any(is_split(model, speed) for speed in speeds) else 1
 
 
-def _given(own: LeafSpec, side: str, count: int | None, listed: int) -> int | None:
-    if count and count > listed > 0:
-        message = f"`{side}` is {count}, but `ports.{side}` has room for {counted(listed, 'link')}"
+def _given(own: LeafSpec, side: str, count: int | None, room: int) -> int | None:
+    """The links that `down` or `up` asks for, or else the `room` of the ports that are listed for it."""
+    if count and count > room > 0:
+        message = f"`{side}` is {count}, but `ports.{side}` has room for {counted(room, 'link')}"
         raise refusal(own.tier.source[side].where, message, "List more ports, or lower it.")
-    return count or listed or None
+    return count or room or None

@@ -16,9 +16,9 @@ Speeds = Mapping[str, tuple[Speed, ...]]
 def node_speeds(own: LeafSpec, catalog: Catalog) -> Speeds:
     by_group: dict[str, tuple[Speed, ...]] = {}
     problems = Problems()
-    for group, ports in _by_group(own.nodes).items():
+    for host, ports in one_of_each_group(own.nodes):
         with problems.collect():
-            by_group[group] = tuple(_speed(own, group, port, catalog) for port in ports)
+            by_group[host.group] = tuple(_speed(own, host.group, port, catalog) for port in ports)
     problems.raise_any()
     return {host.name: by_group[host.group] for host, _ in own.nodes}
 
@@ -50,15 +50,15 @@ def manager_berths(
 
 
 def slow_links(
-    spec: FabricSpec, speeds: Mapping[str, Speeds], berths: Mapping[PortName, Sequence[Berth]]
+    spec: FabricSpec, catalog: Catalog, berths: Mapping[PortName, Sequence[Berth]]
 ) -> Iterator[Notice]:
-    """A warning for each node group that runs below its adapters' speed. `speeds` is by leaf group."""
+    """A warning for each node group that runs below its adapters' speed."""
     for own in spec.leaves:
-        for host, ports in {item.host.group: item for item in own.attached}.values():
+        for host, ports in one_of_each_group(own.attached):
             if host.role == "node":
-                running = speeds[own.name][host.name]
+                running = [_speed(own, host.group, port, catalog) for port in ports]
             else:
-                running = tuple(berths[PortName(host.name, port.label)][0].speed for port in ports)
+                running = [berths[PortName(host.name, port.label)][0].speed for port in ports]
             rates = zip((port.speeds[0] for port in ports), running, strict=True)
             if slowed := next(((best, used) for best, used in rates if used.gbps < best.gbps), None):
                 message = f"the {slowed[0].name} adapters of `{host.group}` run at {slowed[1].name}"
@@ -66,8 +66,9 @@ def slow_links(
                 yield Notice("slow-link", message, hint, spec.name, own.tier.source["model"].where)
 
 
-def _by_group(attached: Iterable[Attached]) -> dict[str, tuple[HostPort, ...]]:
-    return {host.group: ports for host, ports in attached}
+def one_of_each_group(attached: Iterable[Attached]) -> Iterable[Attached]:
+    """The hosts of a node group have the same adapters."""
+    return {item.host.group: item for item in attached}.values()
 
 
 def _offered(model: SwitchModel, management: bool = False) -> Sequence[Speed]:
@@ -84,6 +85,8 @@ def _best(port: HostPort, offered: Sequence[Speed]) -> Speed | None:
 def _speed(own: LeafSpec, group: str, port: HostPort, catalog: Catalog) -> Speed:
     model = own.tier.model
     offered = _offered(model)
+    if speed := _best(port, offered):
+        return speed
     usual = set(offered) - set(model.fallback_speeds)
     adapter = next((a.name for a in catalog.adapters.values() if a.speeds[0] in usual), "")
     advice = f" A `server` with a `{adapter}` adapter would do, also as a manager." if adapter else ""

@@ -13,7 +13,7 @@ from ibgen.model.words import counted
 from ibgen.topology.design import link_speed
 from ibgen.topology.layout import Request
 from ibgen.topology.ratio import seat_at_ratio
-from ibgen.topology.seated import Leaves, in_turn, seat
+from ibgen.topology.seated import Leaves, leaf_switches, seat, seat_in_turn
 from ibgen.topology.shape import lone_leaf
 from ibgen.topology.spines import Upper
 from ibgen.topology.tree import tree_layout
@@ -32,24 +32,23 @@ def spineless(spec: FabricSpec, requests: Sequence[Request]) -> tuple[Sequence[L
         if lone.count == 1:
             message = "`between` has no effect, since one leaf holds every node"
             notice = Notice("unused-key", message, "Give `count`, or remove it.", spec.name, where)
-            return [lone], Upper(list(lone.groups(one_pod=True)), [], [notice] if first.own.between else [])
+            notices = [notice] if first.own.between else []
+            return [lone], Upper(list(leaf_switches([lone], one_pod=True)), [], notices)
     if not all(request.own.between for request in requests):
-        raise refusal(where, "leaves without spines need `leaf.between`", _nearest(requests))
+        raise refusal(where, "leaves without spines need `leaf.between`", _between_hint(requests))
     try:
         sets = _seated(requests)
     except _TooManyLeavesError as error:
-        raise refusal(where, str(error), _nearest(requests)) from None
+        raise refusal(where, str(error), _between_hint(requests)) from None
     meshes = []
     for lower, upper in combinations_with_replacement(sets, 2):
         speed, each = link_speed(lower.own.tier, upper.own.tier), _between(lower.request, upper.request)
         if lower is upper:
-            names = lower.names
-            meshes += [
-                Mesh("global", speed, names[n : n + 1], names[n + 1 :], each) for n in range(len(names) - 1)
-            ]
+            for number, name in enumerate(lower.names[:-1], 1):
+                meshes.append(Mesh("global", speed, (name,), lower.names[number:], each))
         else:
             meshes.append(Mesh("global", speed, lower.names, upper.names, each))
-    return sets, Upper([group for leaves in sets for group in leaves.groups(one_pod=True)], meshes, [])
+    return sets, Upper(list(leaf_switches(sets, one_pod=True)), meshes, [])
 
 
 def _between(first: Request, other: Request) -> int:
@@ -77,19 +76,17 @@ def _seated(requests: Sequence[Request]) -> list[Leaves]:
         return seat_at_ratio(replace(request, own=replace(own, up=up)), tree_layout, up_gbps)
 
     while True:
-        sets = in_turn(requests, seated)
+        sets = seat_in_turn(requests, seated)
         found = [max(count, leaves.count) for count, leaves in zip(counts, sets, strict=True)]
         if found == counts:
             return sets
         counts = found
 
 
-def _nearest(requests: Sequence[Request]) -> str:
+def _between_hint(requests: Sequence[Request]) -> str:
     """The most links between leaves that can be built, up to half a leaf's ports."""
     for between in range(min(request.own.tier.model.ports for request in requests) // 2, 0, -1):
         with suppress(InputError, _TooManyLeavesError):
-            sets = _seated(
-                [replace(request, own=replace(request.own, between=between)) for request in requests]
-            )
+            sets = _seated([replace(r, own=replace(r.own, between=between)) for r in requests])
             return f"With `between: {between}`, {counted(sum(s.count for s in sets), 'leaf')} hold the nodes."
     return "No number of links between the leaves will do. Remove `spine: none`."

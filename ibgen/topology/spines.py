@@ -1,7 +1,7 @@
 """One tier of spines above every leaf."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from itertools import combinations
@@ -10,19 +10,16 @@ from typing import NamedTuple
 
 from ibgen.diagnostics import InputError, refusal
 from ibgen.inventory.spec import FabricSpec, TierSpec
+from ibgen.model.grouping import grouped
 from ibgen.model.hardware import Speed
-from ibgen.model.issued import Issued
 from ibgen.model.notices import Notice
 from ibgen.model.structure import Mesh, Station, SwitchGroup
 from ibgen.model.words import counted, listed
-from ibgen.topology.design import divisors, down_ports, link_speed
+from ibgen.topology.design import divisors, down_ports, issued_pairs, link_speed, nearest
 from ibgen.topology.layout import Request
 from ibgen.topology.naming import rail_fields, switch_name
 from ibgen.topology.ratio import worst_load_gbps
-from ibgen.topology.seated import Leaves
-
-#: By leaf and spine, the links beyond those that every pair has.
-_Extra = dict[tuple[str, str], int]
+from ibgen.topology.seated import Leaves, Seater, leaf_switches, uplinks_of
 
 
 class Upper(NamedTuple):
@@ -53,12 +50,12 @@ def pod_spines(
     )
 
 
-def second(phases: Iterable[int]) -> int:
+def second_phase(phases: Iterable[int]) -> int:
     """Switches that join others are needed once there are two to join."""
     return sorted(phases)[:2][-1]
 
 
-def ports_taken(tier: TierSpec, links: Iterable[tuple[Speed, int]]) -> int:
+def _ports_taken(tier: TierSpec, links: Iterable[tuple[Speed, int]]) -> int:
     """The ports that these links take from a switch. Two speeds never share a cage."""
     by_speed: Counter[Speed] = Counter()
     for speed, count in links:
@@ -68,10 +65,10 @@ def ports_taken(tier: TierSpec, links: Iterable[tuple[Speed, int]]) -> int:
 
 
 def outnumber_a_spine(tier: TierSpec, sets: Sequence[Leaves]) -> bool:
-    return ports_taken(tier, ((link_speed(s.own.tier, tier), s.count) for s in sets)) > down_ports(tier)
+    return _ports_taken(tier, ((link_speed(s.own.tier, tier), s.count) for s in sets)) > down_ports(tier)
 
 
-def two_tiers(spec: FabricSpec, sets: Sequence[Leaves], reseat: Callable[[Request], Leaves]) -> Upper:
+def two_tiers(spec: FabricSpec, sets: Sequence[Leaves], reseat: Seater) -> Upper:
     """`reseat` lets a hint try the change that it names."""
     tier = spec.tiers["spine"]
     counts = _even_counts(tier, sets)
@@ -84,16 +81,16 @@ def two_tiers(spec: FabricSpec, sets: Sequence[Leaves], reseat: Callable[[Reques
     else:
         raise _no_common_divisor(spec, sets, reseat)
     phases = [phase for leaves in sets for phase in leaves.phases]
-    spines = pod_spines(
-        spec.name, tier, Station(pod=1), 0, count, min(phases) if tier.count else second(phases)
-    )
-    issued = _issued_links(sets[0].request.lock) if count not in counts else {}
-    meshes = _meshes(tier, sets, spines.names, issued)
-    if issued and not _fits(tier, meshes):
+    phase = min(phases) if tier.count else second_phase(phases)
+    spines = pod_spines(spec.name, tier, Station(pod=1), 0, count, phase)
+    if count in counts:
         meshes = _meshes(tier, sets, spines.names, {})
-    if count not in counts:
+    else:
+        meshes = _meshes(tier, sets, spines.names, Counter(issued_pairs(sets[0].request.lock)))
+        if not _fits(tier, meshes):
+            meshes = _meshes(tier, sets, spines.names, {})
         notices.append(_checked_uneven(spec, sets, meshes, counts))
-    return Upper([*(group for s in sets for group in s.groups(one_pod=True)), spines], meshes, notices)
+    return Upper([*leaf_switches(sets, one_pod=True), spines], meshes, notices)
 
 
 def _even_counts(tier: TierSpec, sets: Sequence[Leaves]) -> list[int]:
@@ -102,17 +99,12 @@ def _even_counts(tier: TierSpec, sets: Sequence[Leaves]) -> list[int]:
     return [
         count
         for count in divisors(gcd(*(leaves.shape.up for leaves in sets)))
-        if ports_taken(tier, ((speed, total // count) for speed, total in links)) <= down_ports(tier)
+        if _ports_taken(tier, ((speed, total // count) for speed, total in links)) <= down_ports(tier)
     ]
 
 
 def _least(tier: TierSpec, sets: Sequence[Leaves]) -> int:
-    return ceil(sum(leaves.count * leaves.shape.up for leaves in sets) / down_ports(tier))
-
-
-def _issued_links(lock: Issued) -> Counter[tuple[str, str]]:
-    ends = [*((a, link.b) for a, link in lock.links.items()), *lock.later.items()]
-    return Counter((a.device, b.device) for a, b in ends)
+    return ceil(uplinks_of(sets) / down_ports(tier))
 
 
 def _meshes(
@@ -121,34 +113,29 @@ def _meshes(
     """The uplinks that are left over go where they are issued, and else to the emptiest spines."""
     load = dict.fromkeys(spines, 0)
     extras: dict[str, list[str]] = {}
-    for keep in (True, False):
+    for only_issued in (True, False):
         for leaves in sets:
             each, left = divmod(leaves.shape.up, len(spines))
             for leaf in leaves.names:
                 taken = extras.setdefault(leaf, [])
                 if len(taken) < left:
-                    free = [
-                        s for s in spines if s not in taken and (not keep or issued.get((leaf, s), 0) > each)
-                    ]
+                    free = [spine for spine in spines if spine not in taken]
+                    if only_issued:
+                        free = [spine for spine in free if issued.get((leaf, spine), 0) > each]
                     for spine in sorted(free, key=load.__getitem__)[: left - len(taken)]:
                         taken.append(spine)
                         load[spine] += 1
     meshes = []
     for leaves in sets:
-        extra: _Extra = {
-            (leaf, s): 1 for leaf in leaves.names for s in sorted(extras[leaf], key=spines.index)
-        }
+        extra = {(leaf, s): 1 for leaf in leaves.names for s in sorted(extras[leaf], key=spines.index)}
         speed = link_speed(leaves.own.tier, tier)
         meshes.append(Mesh("leaf-spine", speed, leaves.names, spines, leaves.shape.up // len(spines), extra))
     return meshes
 
 
 def _fits(tier: TierSpec, meshes: Sequence[Mesh]) -> bool:
-    links: dict[str, list[tuple[Speed, int]]] = {}
-    for mesh in meshes:
-        for _, spine, count in mesh.pairs():
-            links.setdefault(spine, []).append((mesh.speed, count))
-    return all(ports_taken(tier, own) <= down_ports(tier) for own in links.values())
+    links = grouped((spine, (mesh.speed, count)) for mesh in meshes for _, spine, count in mesh.pairs())
+    return all(_ports_taken(tier, own) <= down_ports(tier) for own in links.values())
 
 
 def _checked_uneven(
@@ -162,12 +149,10 @@ def _checked_uneven(
     if not even:
         hint = f"It takes at least {_least(tier, sets)}, and fewer than twice the smallest `up`."
     if not _fits(tier, meshes):
-        links = sum(leaves.count * leaves.shape.up for leaves in sets)
+        links = uplinks_of(sets)
         message = f"{written} of {down_ports(tier)} ports cannot take the {links:,} uplinks of the leaves"
         raise refusal(where, message, hint)
-    above: dict[str, set[str]] = {}
-    for leaf, spine, _ in (pair for mesh in meshes for pair in mesh.pairs()):
-        above.setdefault(leaf, set()).add(spine)
+    above = grouped((leaf, spine) for mesh in meshes for leaf, spine, _ in mesh.pairs())
     kinds = {frozenset(own): leaf for leaf, own in reversed(above.items())}
     for (first, a), (other, b) in combinations(reversed(kinds.items()), 2):
         if first.isdisjoint(other):
@@ -187,12 +172,12 @@ def _checked_uneven(
     if not each:
         hint += " A manager on such a leaf may have no route to the spines that it lacks."
     if even:
-        hint += f" With `count: {min(even, key=lambda n: abs(n - len(spines)))}` they are equal."
+        hint += f" With `count: {nearest(even, len(spines), 1)}` they are equal."
     return Notice("uneven-uplinks", message, hint, spec.name, where)
 
 
 def _nearest_up(
-    spec: FabricSpec, sets: Sequence[Leaves], reseat: Callable[[Request], Leaves], lean: bool
+    spec: FabricSpec, sets: Sequence[Leaves], reseat: Seater, lean: bool
 ) -> tuple[str, int] | None:
     """The least change of `up` that works, for one leaf group or for all alike, and the spines that it takes.
 
@@ -234,9 +219,7 @@ def _keys(leaves: Leaves, with_place: bool) -> str:
     return f"{keys} under `{leaves.own.key}`" if with_place else keys
 
 
-def _many_spines(
-    spec: FabricSpec, sets: Sequence[Leaves], count: int, reseat: Callable[[Request], Leaves]
-) -> Iterator[Notice]:
+def _many_spines(spec: FabricSpec, sets: Sequence[Leaves], count: int, reseat: Seater) -> Iterator[Notice]:
     least = _least(spec.tiers["spine"], sets)
     if count > 2 * least:
         ups = listed(dict.fromkeys(leaves.shape.up for leaves in sets))
@@ -247,12 +230,10 @@ def _many_spines(
         yield Notice("many-spines", message, hint, spec.name, sets[-1].own.tier.source["up"].where)
 
 
-def _no_common_divisor(
-    spec: FabricSpec, sets: Sequence[Leaves], reseat: Callable[[Request], Leaves]
-) -> InputError:
+def _no_common_divisor(spec: FabricSpec, sets: Sequence[Leaves], reseat: Seater) -> InputError:
     tier = spec.tiers["spine"]
     ups = listed(dict.fromkeys(f"{leaves.shape.up} (`{leaves.own.key}`)" for leaves in sets))
-    links = sum(leaves.count * leaves.shape.up for leaves in sets)
+    links = uplinks_of(sets)
     most = gcd(*(leaves.shape.up for leaves in sets))
     message = (
         f"no number of spines divides the uplinks {ups} and has the ports:"

@@ -12,7 +12,7 @@ from ibgen.topology.layout import Layout, Request
 from ibgen.topology.pods import in_pods
 from ibgen.topology.rail import rail_layout
 from ibgen.topology.ratio import seat_at_ratio
-from ibgen.topology.seated import Leaves, in_turn, seat
+from ibgen.topology.seated import Leaves, leaf_switches, seat, seat_in_turn, uplinks_of
 from ibgen.topology.shape import LeafShape, lone_leaf
 from ibgen.topology.spines import Upper, outnumber_a_spine, two_tiers
 
@@ -33,11 +33,11 @@ def tree(spec: FabricSpec, requests: Sequence[Request]) -> tuple[Sequence[Leaves
             return seat(request, lone_leaf(request.own, request.used_speeds), tree_layout)
         return seat_at_ratio(request, tree_layout, link_speed(request.own.tier, spine).gbps, may_stand_alone)
 
-    sets = in_turn(requests, seated)
+    sets = seat_in_turn(requests, seated)
     leaves = sum(own.count for own in sets)
-    check_size(sum(own.count * own.shape.up for own in sets), "links", spec.source["leaf"].where)
+    check_size(uplinks_of(sets), "links", spec.source["leaf"].where)
     if may_stand_alone and leaves == 1:
-        upper = Upper(list(sets[0].groups(one_pod=True)), [], [])
+        upper = Upper(list(leaf_switches(sets, one_pod=True)), [], [])
     elif core.count or pods_given or outnumber_a_spine(spine, sets):
         upper = in_pods(spec, sets)
     else:
