@@ -9,6 +9,7 @@ from ibgen.inventory.spec import Racking
 from ibgen.model.issued import Spot
 from ibgen.topology.design import Design
 
+#: By role, the first letter of an assumed rack's name.
 _PREFIXES = {"node": "N", "leaf": "L", "spine": "S", "core": "C", "manager": "M"}
 #: A rack of leaves also takes the leaves of later nodes, until this many racks lie between.
 _LEAF_RACK_SPAN = 8

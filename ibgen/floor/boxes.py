@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from ibgen.diagnostics import Problems, refusal
-from ibgen.floor.enclosures import enclosures
+from ibgen.floor.enclosures import Slots
 from ibgen.inventory.spec import HostSpec, Inventory, PositionRow, Racking
 from ibgen.model.grouping import grouped
 from ibgen.model.hardware import COOL_FACES, OwnRack
@@ -95,6 +95,7 @@ def switch_boxes(
             with problems.collect():
                 fixed = _shared_place(inventory, rows, names, devices, "a chassis")
                 _check_height(rows, names, tier.model.units, f"a {tier.model.title}")
+                face = written_face(inventory, rows, names) or tier.face
                 boxes.append(
                     Box(
                         name=name,
@@ -102,9 +103,7 @@ def switch_boxes(
                         role=tier.role,
                         units=tier.model.units,
                         power_w=tier.model.power_max_w,
-                        face=written_face(inventory, rows, names)
-                        or tier.face
-                        or _unwritten_face(switches, lock),
+                        face=face or _unwritten_face(switches, lock),
                         racking=tier.racking,
                         own_rack=None,
                         spare_units=sum(spare_units[device] for device in devices),
@@ -116,11 +115,14 @@ def switch_boxes(
 
 
 def host_boxes(
-    inventory: Inventory, rows: Mapping[str, PositionRow], lock: Issued, spare_units: Counter[str]
+    inventory: Inventory,
+    rows: Mapping[str, PositionRow],
+    enclosures: Mapping[str, Slots],
+    spare_units: Counter[str],
 ) -> list[Box]:
     problems = Problems()
     boxes = []
-    for name, slots in enclosures(inventory.hosts, lock).items():
+    for name, slots in enclosures.items():
         hosts = [inventory.hosts[host] for host in slots]
         first = hosts[0]
         with problems.collect():
@@ -182,7 +184,9 @@ def _in_own_rack(switch: Blueprint, fixed: Fixed | None) -> Fixed | None:
     if rack and fixed and fixed.rack.lower() != rack.lower():
         message = f"{switch.name} serves the nodes of rack {rack}, so it cannot stand in {fixed.rack}"
         raise refusal(fixed.where, message, "Move it there, or remove `per: rack`.")
-    return fixed or (Fixed(rack, None, switch.tier.source["per"].where, assumed=True) if rack else None)
+    if rack and not fixed:
+        return Fixed(rack, None, switch.tier.source["per"].where, assumed=True)
+    return fixed
 
 
 def _shared_place(
@@ -225,9 +229,6 @@ def _check_height(rows: Mapping[str, PositionRow], names: Sequence[str], units: 
 def _check_slots(rows: Mapping[str, PositionRow], slots: Mapping[str, int]) -> None:
     for name, slot in slots.items():
         if (row := rows.get(name)) and row.slot not in (0, slot):
-            message = (
-                f"{row.cell('slot')}: {name} is in slot {slot} by the order of `names`, not in {row.slot}"
-            )
-            raise refusal(
-                row.where, message, "List the hosts enclosure by enclosure, in the order of their slots."
-            )
+            message = f"{name} is in slot {slot} by the order of `names`, not in {row.slot}"
+            hint = "List the hosts enclosure by enclosure, in the order of their slots."
+            raise refusal(row.where, f"{row.cell('slot')}: {message}", hint)

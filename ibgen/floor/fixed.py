@@ -38,10 +38,9 @@ def place_fixed(
                 spots[name] = space.occupy(name, fixed.u, units)
     # A device at a half unit reaches into the next one.
     for spot in halves:
-        if room.spaces[spot.rack].is_free(spot.u, 1):
-            room.spaces[spot.rack].block(
-                Equipment(name="half unit", kind="other", rack=spot.rack, u=spot.u, units=1)
-            )
+        space = room.spaces[spot.rack]
+        if space.is_free(spot.u, 1):
+            space.block(Equipment(name="half unit", kind="other", rack=spot.rack, u=spot.u, units=1))
 
 
 def _check_free(space: Space, name: str, fixed: Fixed, units: int, problems: Problems) -> None:
@@ -63,7 +62,8 @@ def _issued_spots(lock: Issued) -> dict[str, Spot]:
 
 def place_locked(room: Room, boxes: Mapping[str, Box], lock: Issued, spots: dict[str, Spot]) -> None:
     """Keep each place that the inventory still allows."""
-    issued = _issued_spots(lock)
+    if not (issued := _issued_spots(lock)):
+        return
     last_row_m = room.site.last_row_m
     # A box with a rack of its own comes last, so that it never counts against the `per_rack` of the others.
     for box in sorted(boxes.values(), key=lambda box: bool(box.fixed)):
@@ -71,20 +71,23 @@ def place_locked(room: Room, boxes: Mapping[str, Box], lock: Issued, spots: dict
         if before is None or box.name in spots or (box.racks and before.rack not in box.racks):
             continue
         if not room.has(before.rack):
+            # A rack that was in a row, or where a row now is, has left the floor.
             if last_row_m is not None and lock.racks.get(before.rack, (0, last_row_m))[1] <= last_row_m:
                 continue
             room.add(before.rack)
         space = room.spaces.get(before.rack)
-        if (
-            space is None
-            or (space.own and space.own != box.own_rack)
-            or not space.is_free(before.u, box.units)
-        ):
-            continue
-        height = box.own_rack.units if box.own_rack and not space.roles else space.size.units
-        by_count = box.racking.per_rack and not box.fixed
-        if space.admits(box) if by_count else before.u + box.units - 1 <= height:
+        if space and _can_stay(box, space, before.u):
             spots[box.name] = space.put(box, before.u)
+
+
+def _can_stay(box: Box, space: Space, u: int) -> bool:
+    """`per_rack` is followed even beyond a rack's height."""
+    if space.own_rack not in (None, box.own_rack) or not space.is_free(u, box.units):
+        return False
+    if box.racking.per_rack and not box.fixed:
+        return space.admits(box)
+    height = box.own_rack.units if box.own_rack and not space.roles else space.size.units
+    return u + box.units - 1 <= height
 
 
 def place_panels(room: Room, designs: Sequence[Design], lock: Issued, spots: dict[str, Spot]) -> None:

@@ -46,11 +46,11 @@ def _free_cells(
 ) -> list[Point]:
     """Row by row, turning at each end so that neighbors in the order stay neighbors on the floor."""
     columns = ceil(sqrt(racks * ROW_PITCH_M / pitch_m))
+    xs = [round((column + 0.5) * pitch_m, 4) for column in range(columns)]
     cells: list[Point] = []
     for row in count():
         y_m = first_y_m + row * ROW_PITCH_M
         in_row = [x for x, y in taken.values() if abs(y - y_m) < ROW_PITCH_M / 2]
-        xs = [round((column + 0.5) * pitch_m, 4) for column in range(columns)]
         free = [x_m for x_m in xs if all(abs(x_m - other) > pitch_m - 1e-3 for other in in_row)]
         if row % 2:
             free.reverse()

@@ -69,10 +69,11 @@ def home_racks(inventory: Inventory, lock: Issued) -> dict[str, str]:
         share = len(ports) / (own.down or model.ports / 2) / len(model.letters)
         spare_units.update({host.name: share * model.units})
         spare_w.update({host.name: share * model.power_max_w})
-    rows = sort_rows(inventory.site, [*inventory.hosts, *enclosures(inventory.hosts, lock)])
+    slots = enclosures(inventory.hosts, lock)
+    rows = sort_rows(inventory.site, [*inventory.hosts, *slots])
     boxes = {
         box.name: replace(box, power_w=box.power_w + sum(spare_w[name] for name in box.devices))
-        for box in host_boxes(inventory, rows.own, lock, spare_units)
+        for box in host_boxes(inventory, rows.own, slots, spare_units)
     }
     room = Room(inventory.site)
     for spec in inventory.fabrics.values():
@@ -98,7 +99,8 @@ def place(
         for switch in design.switches.values()
         for name in (switch.name, switch.chassis)
     ]
-    names = dict.fromkeys([*switches, *inventory.hosts, *enclosures(inventory.hosts, lock)])
+    slots = enclosures(inventory.hosts, lock)
+    names = dict.fromkeys([*switches, *inventory.hosts, *slots])
     panel_units_of = {
         d.spec.name: max(p.model.units for p in d.spec.panels.values()) for d in designs if d.spec.panels
     }
@@ -113,10 +115,11 @@ def place(
     # Switch chassis come first, since they take the top of a rack before nodes fill it.
     all_boxes = [
         *switch_boxes(inventory, designs, rows.own, lock),
-        *host_boxes(inventory, rows.own, lock, panel_units(designs)),
+        *host_boxes(inventory, rows.own, slots, panel_units(designs)),
     ]
     check_retired(rows.others, {box.name: box for box in all_boxes}, lock)
-    boxes = _by_name(inventory, [_at_home(box, homes) for box in all_boxes])
+    _check_enclosure_names(all_boxes)
+    boxes = {box.name: _at_home(box, homes) for box in all_boxes}
     panel_places = {
         name: (place, units)
         for name, units in panels.items()
@@ -135,9 +138,8 @@ def place(
     spots = _arrange(room, boxes, panel_places, designs, lock)
     for name, where in site.mentioned.items():
         if name not in room.spaces and name not in site.listed_racks:
-            problems.add(
-                where, f"there is no rack `{name}`", "Name it in `site.rows`, or put a device in it."
-            )
+            hint = "Name it in `site.rows`, or put a device in it."
+            problems.add(where, f"there is no rack `{name}`", hint)
     problems.raise_any()
     racks = lay_out(room, lock.racks)
     assumed, notices = _assumed(room, racks, boxes)
@@ -203,20 +205,17 @@ def _arrange(
 def _at_home(box: Box, homes: Mapping[str, str]) -> Box:
     if box.fixed or box.devices[0] not in homes:
         return box
-    return replace(
-        box, fixed=Fixed(homes[box.devices[0]], None, box.racking.source["racks"].where, assumed=True)
-    )
+    where = box.racking.source["racks"].where
+    return replace(box, fixed=Fixed(homes[box.devices[0]], None, where, assumed=True))
 
 
-def _by_name(inventory: Inventory, boxes: Sequence[Box]) -> dict[str, Box]:
-    names = Counter(name.lower() for box in boxes for name in {box.name, *box.devices})
-    for box in boxes:
-        if box.slots and names[box.name.lower()] > 1:
-            where = inventory.hosts[box.devices[0]].racking.source["chassis"].where
-            raise refusal(
-                where, f"the enclosure `{box.name}` would have the name of a device", "Rename that device."
-            )
-    return {box.name: box for box in boxes}
+def _check_enclosure_names(boxes: Sequence[Box]) -> None:
+    if enclosed := [box for box in boxes if box.slots]:
+        names = Counter(name.lower() for box in boxes for name in {box.name, *box.devices})
+        for box in enclosed:
+            if names[box.name.lower()] > 1:
+                message = f"the enclosure `{box.name}` would have the name of a device"
+                raise refusal(box.racking.source["chassis"].where, message, "Rename that device.")
 
 
 def _check_names(inventory: Inventory, known: Collection[str]) -> None:
@@ -224,9 +223,8 @@ def _check_names(inventory: Inventory, known: Collection[str]) -> None:
     for name, override in inventory.overrides.items():
         value = override.source
         if name not in known:
-            problems.add(
-                value.where, f"there is no host or switch {quoted(name)}", suggest_later(name, known)
-            )
+            message = f"there is no host or switch {quoted(name)}"
+            problems.add(value.where, message, suggest_later(name, known))
         elif value["hcas"].given and name not in inventory.hosts:
             problems.add(value["hcas"].where, f"{name} is no host, and has no HCAs", "Remove `hcas`.")
     problems.raise_any()
@@ -289,14 +287,14 @@ def _place_named(room: Room, boxes: Sequence[Box], where: Where, spots: dict[str
     for space in takewhile(lambda _: waiting, spaces):
         fill(space, spare_room=not per_rack)
     for space in takewhile(lambda _: waiting, spaces):
-        fill(space, spare_room=False, over_the_top=bool(per_rack and not space.own))
+        fill(space, spare_room=False, over_the_top=bool(per_rack and not space.own_rack))
     if waiting:
         rule = f" at {per_rack} a rack" if per_rack else f" ({waiting[-1].units}U each)"
         names = listed((box.devices[0] for box in reversed(waiting)), 3)
         hint = "Name more racks, or raise `per_rack`." if per_rack else "Name more racks."
         if (fixed := boxes[0].fixed) and fixed.assumed:
             hint = "Under `per: rack`, a rack holds its nodes and their leaves. Lower the nodes' `per_rack`."
-        if any(space.own for space in spaces):
+        if any(space.own_rack for space in spaces):
             hint += " A rack that comes with its system has slots for that system only."
         raise refusal(where, f"there is no room for {names} in {listed(racks, 3, 'or')}{rule}", hint)
 
@@ -312,9 +310,8 @@ def _assumed(
     elif added := [name for name, rack in racks.items() if rack.assumed]:
         assumed.append(f"{counted(len(added), 'rack')} beyond the last row")
         message = f"the rows have no rack for some devices, so {listed(added, 4)} stand in an assumed row"
-        notices.append(
-            Notice("assumed-row", message, "Give every group and tier its `racks`.", "", site.where)
-        )
+        hint = "Give every group and tier its `racks`."
+        notices.append(Notice("assumed-row", message, hint, where=site.where))
     guessed = (
         box
         for box in boxes.values()

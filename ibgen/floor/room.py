@@ -1,7 +1,7 @@
 """The racks while they are being filled."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from math import ceil
 from typing import Any
 
@@ -21,7 +21,7 @@ class Space:
 
     def __init__(self, name: str, site: Site) -> None:
         self.name = name
-        self.own: OwnRack | None = None
+        self.own_rack: OwnRack | None = None
         self.roles: set[str] = set()
         #: The hosts, or the switch chassis, of each group.
         self.counts: Counter[Racking] = Counter()
@@ -39,9 +39,10 @@ class Space:
             if units := len(range(span.start, min(span.stop, self.size.units + 1))):
                 self.block(Equipment(name="reserved", kind="reserved", rack=name, u=span.start, units=units))
 
-    def become(self, own: OwnRack) -> None:
-        self.own = own
-        self.size = self._sized(units=own.units, power_kw=own.power_kw)
+    def become(self, own_rack: OwnRack) -> None:
+        """Be the rack that a system comes in."""
+        self.own_rack = own_rack
+        self.size = self._sized(units=own_rack.units, power_kw=own_rack.power_kw)
 
     def _sized(self, **own: float) -> RackSize:
         sizes: dict[str, Any] = self._site.rack._asdict() | own | dict(self._site.sizes.get(self.name, {}))
@@ -52,22 +53,22 @@ class Space:
         return not self.roles and all(item.kind == "reserved" for item in self.equipment)
 
     def is_free(self, u: int, units: int) -> bool:
-        return not self._used >> u & (1 << units) - 1
+        return not self._used & _bits(u, units)
 
     def find(self, box: Box, spare_room: bool = True) -> int | None:
         """The unit for a box. With `spare_room`, the rack's power and the room for panels must hold too."""
         counts_down = self.size.units_from == "top"
-        candidates: Iterable[int] = places(self.size.units, box.units, box.is_host != counts_down)
-        if self.own or box.own_rack:
-            slots = self.own.slots if self.own and self.own == box.own_rack else ()
+        # Hosts fill a rack from the bottom, and switches from the top.
+        candidates: Iterable[int] = places(self.size.units, box.units, rising=box.is_host != counts_down)
+        if self.own_rack or box.own_rack:
+            slots = self.own_rack.slots if self.own_rack and self.own_rack == box.own_rack else ()
             candidates = (self.size.units + 2 - u - box.units if counts_down else u for u in slots)
         elif spare_room and not self.holds([box]):
             return None
         return next((u for u in candidates if self.is_free(u, box.units)), None)
 
-    def holds(self, boxes: Iterable[Box]) -> bool:
+    def holds(self, boxes: Sequence[Box]) -> bool:
         """Whether the units and the power add up. An empty rack powers any one box."""
-        boxes = list(boxes)
         power_w = self.power_w + sum(box.power_w for box in boxes)
         spare_units = ceil(self._spare_units + sum(box.spare_units for box in boxes))
         units = self._used.bit_count() + sum(box.units for box in boxes) + spare_units
@@ -79,17 +80,18 @@ class Space:
         return not box.racking.per_rack or self.counts[box.racking] + box.count <= box.racking.per_rack
 
     def above_all(self) -> int:
+        """The first free unit beyond the rack's last."""
         return max(self._used.bit_length(), self.size.units + 1)
 
     def occupy(self, name: str, u: int, units: int) -> Spot:
-        self._used |= (1 << units) - 1 << u
+        self._used |= _bits(u, units)
         self.holders.update(dict.fromkeys(range(u, u + units), name))
         return Spot(self.name, u, units)
 
     def block(self, item: Equipment) -> None:
         self.equipment.append(item)
         self.power_w += item.power_w
-        self._blocked |= (1 << item.units) - 1 << item.u
+        self._blocked |= _bits(item.u, item.units)
         self.occupy("the reserved units" if item.kind == "reserved" else item.name, item.u, item.units)
 
     def put(self, box: Box, u: int) -> Spot:
@@ -107,7 +109,7 @@ class Space:
         every, units = self._site.cable_managers
         if every and self._switches % every == 0:
             u = switch.u + switch.units if self.size.units_from == "top" else switch.u - units
-            if u in places(self.size.units, units, True) and self.is_free(u, units):
+            if u in places(self.size.units, units, rising=True) and self.is_free(u, units):
                 self.block(
                     Equipment(name="cable manager", kind="cable manager", rack=self.name, u=u, units=units)
                 )
@@ -143,7 +145,7 @@ class Room:
         """Without rows or a list of racks, any rack exists. A sheet may spell one in another case."""
         site = self.site
         spelled = self._spelled.get(_key(name))
-        if space := self.spaces.get(spelled or name if cell else name):
+        if space := self.spaces.get(spelled if cell and spelled else name):
             return space
         if site.places:
             among = "in `site.halls`" if any(site.halls) else "in `site.rows`"
@@ -168,25 +170,31 @@ class Room:
 
     def open(self, prefix: str, near: str | None = None, central: bool = False) -> Space:
         """An empty rack: one of the site's that nothing claims, or else a new one."""
-        places = self.site.places
-        if free := [name for name in places if name not in self.claimed and self.spaces[name].is_vacant]:
-            beside = places.get(near or "")
-            if beside or central:
-                hall = (beside or places[free[0]]).hall
-                inside = [(place.x_m, place.y_m) for place in places.values() if place.hall == hall]
-                middle = [sum(axis) / len(inside) for axis in zip(*inside, strict=True)]
-                x_m, y_m = (beside.x_m, beside.y_m) if beside else middle
-                free.sort(
-                    key=lambda n: (
-                        places[n].hall != hall,
-                        abs(places[n].x_m - x_m) + abs(places[n].y_m - y_m),
-                    )
-                )
-            return self.spaces[free[0]]
+        free = [name for name in self.site.places if name not in self.claimed and self.spaces[name].is_vacant]
+        if free:
+            return self.spaces[self._nearest(free, near, central)]
         while True:
             self._numbers[prefix] += 1
             if not self.has(name := f"{prefix}{self._numbers[prefix]:02}"):
                 return self.add(name, near)
+
+    def _nearest(self, free: Sequence[str], near: str | None, central: bool) -> str:
+        """The rack nearest to `near`, or if `central` to the middle of the hall, or else the first."""
+        given = self.site.places
+        if near and near in given:
+            hall, x_m, y_m = given[near]
+        elif central:
+            hall = given[free[0]].hall
+            inside = [(place.x_m, place.y_m) for place in given.values() if place.hall == hall]
+            x_m, y_m = (sum(axis) / len(inside) for axis in zip(*inside, strict=True))
+        else:
+            return free[0]
+        in_hall = [name for name in free if given[name].hall == hall]
+        return min(in_hall or free, key=lambda name: abs(given[name].x_m - x_m) + abs(given[name].y_m - y_m))
+
+
+def _bits(u: int, units: int) -> int:
+    return ((1 << units) - 1) << u
 
 
 def _key(name: str) -> str:

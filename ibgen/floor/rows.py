@@ -88,9 +88,8 @@ def check_overlaps(
                         f" {quoted(first.name)} ({used[first]:g}U at U{first.u:g}, {first.cell('u')})"
                         f" in rack {row.rack}"
                     )
-                    problems.add(
-                        last.where, message, "`u` is the lowest number of a device's units. Move one of them."
-                    )
+                    hint = "`u` is the lowest number of a device's units. Move one of them."
+                    problems.add(last.where, message, hint)
                     break
             below.append(row)
 
@@ -110,9 +109,8 @@ def row_notices(others: Sequence[PositionRow], unplaced: Sequence[str]) -> Itera
     if near:
         pairs = listed((f"{quoted(row.name)} (for {name}?)" for row, name in near), 4)
         message = f"taken for other equipment, though a device of a like name has no row: {pairs}"
-        yield Notice(
-            "near-name", message, "Correct the name, or give that device its own row.", where=near[0][0].where
-        )
+        hint = "Correct the name, or give that device its own row."
+        yield Notice("near-name", message, hint, where=near[0][0].where)
     if unsized := [row for row in others if row.from_netbox and row.u and row.units is None]:
         names = listed((quoted(row.name) for row in unsized), 3)
         message = (

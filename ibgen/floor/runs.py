@@ -64,7 +64,9 @@ class Runs:
             self._by_racks[racks] = self._by_passage.setdefault(passage, (passage, {}))
         passage, known = self._by_racks[racks]
         ends = rack_a.height_m(a.u, a.units), rack_b.height_m(b.u, b.units), same_face
-        return known.get(ends) or known.setdefault(ends, self._run(passage, *ends))
+        if (run := known.get(ends)) is None:
+            run = known[ends] = self._run(passage, *ends)
+        return run
 
     def _run(self, passage: _Passage, a_m: float, b_m: float, same_face: bool) -> Run:
         floor = self._floor
@@ -107,15 +109,16 @@ class Runs:
             message = f"no run joins the halls `{a.hall}` and `{b.hall}`, as {a.name} and {b.name} need"
             hint = f"Add `{{between: [{a.hall}, {b.hall}], length_m: ...}}` to `site.runs`."
             raise refusal(self._site, message, hint)
-        along = tuple(
-            ("tray" if isinstance(part, TrayPath) else "duct" if part.is_duct else "measured", part.length_m)
-            for part in way
-            if isinstance(part, TrayPath) or not part.exact
-        )
+        along = []
+        for part in way:
+            if isinstance(part, TrayPath):
+                along.append(("tray", part.length_m))
+            elif not part.exact:
+                along.append(("duct" if part.is_duct else "measured", part.length_m))
         measured = tuple(part for part in way if isinstance(part, MeasuredRun))
         return _Passage(
             levels_m=(self._level_m(a, way[0]), self._level_m(b, way[-1])) if way else None,
-            along=along,
+            along=tuple(along),
             measured=measured,
             depth_m=(a.depth_m + b.depth_m) / 2,
             assumed=bool(self._floor.assumed) and not (way and len(measured) == len(way)),
