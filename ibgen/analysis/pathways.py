@@ -17,6 +17,9 @@ from ibgen.model.words import figure
 #: The share of a tray's cross-section that cables may take.
 MOST_FILL = 0.5
 
+#: A straight tray: its hall, the axis that it runs along (0 for x), and its place on the other axis.
+_Line = tuple[str, int, float]
+
 
 class Load(NamedTuple):
     cables: int = 0
@@ -63,41 +66,43 @@ class Section:
 
     @property
     def title(self) -> str:
-        return f"{self.kind} {self.name}" + (
-            f" in {self.hall}" if self.hall and self.kind != "rack entry" else ""
-        )
+        title = f"{self.kind} {self.name}"
+        return f"{title} in {self.hall}" if self.hall and self.kind != "rack entry" else title
 
 
 def bundle_way(plan: Plan, bundle: Bundle) -> Way:
     """The way that its cables were measured along, from their a end to their b end."""
-    legs = plan.cables[bundle.cables[0]].legs
-    leg = next(leg for leg in legs if {leg.a.rack, leg.b.rack} == set(bundle.racks))
-    return plan.floor.way(plan.racks[leg.a.rack], plan.racks[leg.b.rack], plan.racks) or ()
+    a, b = _bundle_ends(plan, bundle)
+    return plan.floor.way(plan.racks[a], plan.racks[b], plan.racks) or ()
 
 
 def route_text(plan: Plan, bundle: Bundle) -> str:
-    """`A01, cross tray at x 5.7 m, C02`."""
-    words: list[str] = []
+    """`A01 > cross tray at x 5.7 m > C02`."""
     way = bundle_way(plan, bundle)
-    for part in way:
-        if isinstance(part, MeasuredRun):
-            kind = "duct" if part.is_duct else "measured run"
-            words.append(f"{kind} {'-'.join(part.ends)} ({figure(part.length_m)} m)")
-            continue
-        assumed = "" if plan.floor.halls[part.hall].cross_trays_m else " (assumed)"
-        across = (
-            f"cross tray at x {figure(part.corners[1][0])} m{assumed}"
-            if len(part.corners) > 2
-            else "row tray"
-        )
-        if plan.floor.halls[part.hall].tray_height_m < 0:
-            across = f"underfloor {across}"
-        words += [part.ends[0], across, part.ends[1]]
+    if not way:
+        return "within the rack"
+    words = [word for part in way for word in _way_words(plan, part)]
     # A rack that is its hall's exit has no tray to be named by.
-    for place in (0, -1):
-        if way and isinstance(last := way[place], MeasuredRun) and last.is_duct:
-            words.insert(len(words) if place else 0, next(r for r in bundle.racks if r not in words))
-    return " > ".join(words) or "within the rack"
+    a, b = _bundle_ends(plan, bundle)
+    if isinstance(way[0], MeasuredRun) and way[0].is_duct:
+        words.insert(0, a)
+    if isinstance(way[-1], MeasuredRun) and way[-1].is_duct:
+        words.append(b)
+    return " > ".join(words)
+
+
+def _way_words(plan: Plan, part: TrayPath | MeasuredRun) -> list[str]:
+    if isinstance(part, MeasuredRun):
+        return [f"{_kind(part)} {'-'.join(part.ends)} ({figure(part.length_m)} m)"]
+    hall, tray = plan.floor.halls[part.hall], "row tray"
+    if len(part.corners) > 2:
+        assumed = "" if hall.cross_trays_m else " (assumed)"
+        tray = f"cross tray at x {figure(part.corners[1][0])} m{assumed}"
+    return [part.ends[0], f"underfloor {tray}" if hall.tray_height_m < 0 else tray, part.ends[1]]
+
+
+def _kind(run: MeasuredRun) -> Literal["duct", "measured run"]:
+    return "duct" if run.is_duct else "measured run"
 
 
 @lru_cache(maxsize=1)
@@ -105,10 +110,7 @@ def sections(plan: Plan) -> list[Section]:
     """Trays hall by hall, then ducts and measured runs, then rack entries. An unknown part has no size."""
     entries: defaultdict[str, Load] = defaultdict(Load)
     measured: defaultdict[MeasuredRun, Load] = defaultdict(Load)
-    #: By hall, axis and line: what starts and ends at each place along it.
-    lines: defaultdict[tuple[str, int, float], defaultdict[float, Load]] = defaultdict(
-        lambda: defaultdict(Load)
-    )
+    lines: defaultdict[_Line, defaultdict[float, Load]] = defaultdict(lambda: defaultdict(Load))
     each = _part_loads(plan)
     for end, load in _nearer_legs(plan, each):
         entries[end] = entries[end].plus(load)
@@ -122,42 +124,7 @@ def sections(plan: Plan) -> list[Section]:
             for axis, line, low, high in _straights(part):
                 changes = lines[part.hall, axis, line]
                 changes[low], changes[high] = changes[low].plus(load), changes[high].plus(load, -1)
-    halls = list(plan.floor.halls)
-    racks_at = {(rack.hall, rack.x_m, rack.y_m): name for name, rack in plan.racks.items()}
-    guessed = {rack.hall for rack in plan.racks.values() if rack.assumed}
-    guessed |= {hall for hall, axis, _ in lines if axis and not plan.floor.halls[hall].cross_trays_m}
-    found = [
-        section
-        for key in sorted(lines, key=lambda key: (halls.index(key[0]), *key[1:]))
-        for section in _along(plan, key, lines[key], racks_at, key[0] in guessed)
-    ]
-    for run in (run for run in plan.floor.runs if run in measured):
-        name = " to ".join(run.ends)
-        found.append(
-            Section(
-                kind="duct" if run.is_duct else "measured run",
-                hall="",
-                name=name,
-                length_m=run.length_m,
-                size=run.tray,
-                where=run.where,
-                **_rounded(measured[run]),
-            )
-        )
-    for name, rack in plan.racks.items():
-        if name in entries:
-            size = TraySize(rack.entry_mm2)
-            found.append(
-                Section(
-                    kind="rack entry",
-                    hall=rack.hall,
-                    name=name,
-                    size=size,
-                    where=rack.where,
-                    **_rounded(entries[name]),
-                )
-            )
-    return found
+    return [*_trays(plan, lines), *_measured_runs(plan, measured), *_rack_entries(plan, entries)]
 
 
 def fullest(plan: Plan, count: int) -> list[Section]:
@@ -189,60 +156,87 @@ def _nearer_legs(plan: Plan, each: Mapping[str, Load]) -> Iterator[tuple[str, Lo
 
 def _loads(plan: Plan, each: Mapping[str, Load]) -> dict[tuple[str, str], Load]:
     """By the racks at the a and b ends."""
-    counts: defaultdict[tuple[str, str, str], int] = defaultdict(int)
+    counts: defaultdict[tuple[tuple[str, str], str], int] = defaultdict(int)
     for bundle in plan.bundles:
         if bundle.racks[0] != bundle.racks[1]:
             for name in bundle.cables:
-                counts[*_ends(plan.cables[name], bundle), plan.cables[name].part] += 1
+                cable = plan.cables[name]
+                counts[_ends(cable, bundle), cable.part] += 1
     loads: defaultdict[tuple[str, str], Load] = defaultdict(Load)
-    for (a, b, part), count in counts.items():
-        loads[a, b] = loads[a, b].plus(each.get(part, Load(1)), count)
+    for (ends, part), count in counts.items():
+        loads[ends] = loads[ends].plus(each.get(part, Load(1)), count)
     return loads
 
 
+def _bundle_ends(plan: Plan, bundle: Bundle) -> tuple[str, str]:
+    return _ends(plan.cables[bundle.looms[0].cables[0]], bundle)
+
+
 def _ends(cable: Cable, bundle: Bundle) -> tuple[str, str]:
-    return (
-        bundle.racks
-        if any(leg.a.rack == bundle.racks[0] != leg.b.rack for leg in cable.legs)
-        else (bundle.racks[1], bundle.racks[0])
-    )
+    """The bundle's racks, with that of the cable's a end first."""
+    first, second = bundle.racks
+    for leg in cable.legs:
+        if leg.a.rack == first and leg.b.rack != first:
+            return first, second
+    return second, first
 
 
 def _straights(path: TrayPath) -> Iterator[tuple[int, float, float, float]]:
     """The axis that each piece runs along, its place on the other axis, and its two ends."""
     for p, q in pairwise(path.corners):
         if p != q:
-            axis = int(p[0] == q[0])
+            axis = 1 if p[0] == q[0] else 0
             yield axis, p[1 - axis], min(p[axis], q[axis]), max(p[axis], q[axis])
 
 
-def _along(
-    plan: Plan,
-    key: tuple[str, int, float],
-    changes: Mapping[float, Load],
-    racks_at: Mapping[tuple[str, float, float], str],
-    assumed: bool,
-) -> Iterator[Section]:
-    name, axis, line = key
-    hall, load = plan.floor.halls[name], Load()
-    for start, end in pairwise(sorted(changes)):
-        load = load.plus(changes[start])
-        if not load.cables:
-            continue
-        points = ((line, start), (line, end)) if axis else ((start, line), (end, line))
-        if axis:
-            words = f"at x {figure(line)} m, y {figure(start)} to {figure(end)} m"
-        else:
-            words = " to ".join(racks_at.get((name, *point), f"x {figure(point[0])} m") for point in points)
-        kind: Literal["row tray", "cross tray"] = "cross tray" if axis else "row tray"
-        yield Section(
-            kind=kind,
-            hall=name,
-            name=words,
-            points=points,
-            length_m=round(end - start, 3),
-            assumed=assumed,
-            size=hall.tray,
-            where=hall.where,
-            **_rounded(load),
-        )
+def _trays(plan: Plan, lines: Mapping[_Line, Mapping[float, Load]]) -> Iterator[Section]:
+    """`lines` has the load that each line gains or loses at each place along it."""
+    halls = plan.floor.halls
+    order = list(halls)
+    racks_at = {(rack.hall, rack.x_m, rack.y_m): name for name, rack in plan.racks.items()}
+    assumed = {rack.hall for rack in plan.racks.values() if rack.assumed}
+    assumed |= {hall for hall, axis, _ in lines if axis and not halls[hall].cross_trays_m}
+    for hall, axis, line in sorted(lines, key=lambda key: (order.index(key[0]), key)):
+        changes, load = lines[hall, axis, line], Load()
+        for start, end in pairwise(sorted(changes)):
+            load = load.plus(changes[start])
+            if not load.cables:
+                continue
+            if axis:
+                points = (line, start), (line, end)
+                name = f"at x {figure(line)} m, y {figure(start)} to {figure(end)} m"
+            else:
+                points = (start, line), (end, line)
+                name = " to ".join(racks_at.get((hall, x, y), f"x {figure(x)} m") for x, y in points)
+            yield Section(
+                kind="cross tray" if axis else "row tray",
+                hall=hall,
+                name=name,
+                points=points,
+                length_m=round(end - start, 3),
+                assumed=hall in assumed,
+                size=halls[hall].tray,
+                where=halls[hall].where,
+                **_rounded(load),
+            )
+
+
+def _measured_runs(plan: Plan, loads: Mapping[MeasuredRun, Load]) -> Iterator[Section]:
+    for run in plan.floor.runs:
+        if run in loads:
+            yield Section(
+                kind=_kind(run),
+                hall="",
+                name=" to ".join(run.ends),
+                length_m=run.length_m,
+                size=run.tray,
+                where=run.where,
+                **_rounded(loads[run]),
+            )
+
+
+def _rack_entries(plan: Plan, loads: Mapping[str, Load]) -> Iterator[Section]:
+    for name, rack in plan.racks.items():
+        if name in loads:
+            size, load = TraySize(rack.entry_mm2), _rounded(loads[name])
+            yield Section(kind="rack entry", hall=rack.hall, name=name, size=size, where=rack.where, **load)

@@ -4,7 +4,7 @@ from math import pi
 
 import pytest
 
-from ibgen.analysis.pathways import sections
+from ibgen.analysis.pathways import route_text, sections
 from tests.planning.oracle import check_pack
 from tests.planning.plans import notice, with_list
 from tests.support import (
@@ -13,6 +13,7 @@ from tests.support import (
     plan_of,
     refused,
     replanned,
+    servers,
     small,
 )
 
@@ -98,3 +99,24 @@ def test_the_duct_and_the_entries_carry_what_passes_them(tmp_path):
     assert "duct east to west (50%)" in notice(plan, "tray-fill").message
     assert "2.56 of 2 kg/m" in notice(plan, "tray-load").message
     assert not notice(case_plan("two-halls"), "tray-fill")
+
+
+@pytest.mark.parametrize(
+    ("racks", "route"),
+    [
+        (("Z1", "A1"), "Z1 > duct east-mid (10 m) > duct mid-west (12 m) > A1"),
+        (("Z1", "A2"), "Z1 > duct east-mid (10 m) > duct mid-west (12 m) > measured run A1-A2 (3 m)"),
+        (("A2", "Z1"), "measured run A1-A2 (3 m) > duct mid-west (12 m) > duct east-mid (10 m) > Z1"),
+    ],
+)
+def test_a_route_names_each_exit_rack_beside_its_own_duct(tmp_path, racks, route):
+    rows = {"east": ["Z1"], "mid": ["M1"], "west": ["A1", "A2"]}
+    runs = {("east", "mid"): 10, ("mid", "west"): 12, ("A1", "A2"): 3}
+    site = {
+        "halls": {hall: {"rows": [{"racks": names}], "exit": names[0]} for hall, names in rows.items()},
+        "runs": [{"between": list(ends), "length_m": length_m} for ends, length_m in runs.items()],
+    }
+    inventory = servers(2, leaf={"model": "qm8700", "racks": racks[1]}, site=site)
+    inventory["nodes"]["gpu"]["racks"] = racks[0]
+    plan = plan_of(tmp_path, inventory)
+    assert [route_text(plan, bundle) for bundle in plan.bundles] == [route]
