@@ -139,10 +139,23 @@ def _flow(graph: FabricGraph[str], half: Collection[str]) -> int:
     import networkx as nx
 
     source, sink = "<one half>", "<the other>"
-    capacities = Counter({(near, far): gbps for near, own in graph.gbps.items() for far, gbps in own.items()})
+    entering: Counter[str] = Counter()
+    leaving: Counter[str] = Counter()
     for port in graph.node_ports:
-        capacities[(source, port.switch) if port.host in half else (port.switch, sink)] += port.gbps
+        loads = entering if port.host in half else leaving
+        loads[port.switch] += port.gbps
+    # Switches with the same links and the same loads act as one. Of a tree, that leaves only a few.
+    firsts: dict[object, str] = {}
+    merged = {
+        switch: firsts.setdefault((entering[switch], leaving[switch], frozenset(peers.items())), switch)
+        for switch, peers in graph.gbps.items()
+    }
+    capacities: Counter[tuple[str, str]] = Counter()
+    for switch, near in merged.items():
+        capacities[source, near] += entering[switch]
+        capacities[near, sink] += leaving[switch]
+        for other, gbps in graph.gbps[switch].items():
+            capacities[near, merged[other]] += gbps
     network: nx.DiGraph[str] = nx.DiGraph()
-    network.add_nodes_from((source, sink))
     network.add_weighted_edges_from(((*ends, gbps) for ends, gbps in capacities.items()), "capacity")
     return int(nx.maximum_flow_value(network, source, sink))

@@ -9,6 +9,7 @@ from ibgen.analysis.embedded import embedded_managers
 from ibgen.analysis.ranking import fragile_switches
 from ibgen.analysis.switch_sets import SwitchSets, members
 from ibgen.model.graph import LEAF, SPINE, FabricGraph, plan_graphs
+from ibgen.model.grouping import grouped
 from ibgen.model.kinds import SWITCH_ROLES
 from ibgen.model.plan import Plan
 from ibgen.model.words import natural
@@ -49,15 +50,15 @@ class Failure:
 def failures(plan: Plan, fabric: str) -> tuple[Failure, ...]:
     """Every single loss, grouped by kind and effect, the worst of each kind first."""
     graph = plan_graphs(plan)[fabric]
-    losses, fragile = _Losses(graph, embedded_managers(plan, fabric)), set(fragile_switches(plan, fabric))
-    grouped: dict[tuple[str, Effect], list[str]] = defaultdict(list)
+    tables = _LossTables(graph, embedded_managers(plan, fabric))
+    fragile = set(fragile_switches(plan, fabric))
+    names: dict[tuple[str, Effect], list[str]] = defaultdict(list)
     for kind, name, switches, hosts in _domains(plan, graph):
-        effect = losses.effect(switches, hosts)._replace(routes_lost=kind in SWITCH_ROLES and name in fragile)
-        grouped[kind, effect].append(name)
-    ranked = sorted(grouped, key=lambda key: (-KINDS.index(key[0]), key[1].routes_lost, key[1]), reverse=True)
-    return tuple(
-        Failure(kind, tuple(sorted(grouped[kind, effect], key=natural)), effect) for kind, effect in ranked
-    )
+        effect = tables.effect(switches, hosts)._replace(routes_lost=kind in SWITCH_ROLES and name in fragile)
+        names[kind, effect].append(name)
+    found = [Failure(kind, tuple(sorted(own, key=natural)), effect) for (kind, effect), own in names.items()]
+    found.sort(key=lambda one: (-KINDS.index(one.kind), one.effect.routes_lost, one.effect), reverse=True)
+    return tuple(found)
 
 
 def _domains(plan: Plan, graph: FabricGraph[str]) -> Iterator[tuple[str, str, int, Collection[str]]]:
@@ -72,11 +73,9 @@ def _domains(plan: Plan, graph: FabricGraph[str]) -> Iterator[tuple[str, str, in
     for name, switches in chassis.items():
         if switches.bit_count() > 1:
             yield "chassis", name, switches, ()
-    hosts: dict[str, set[str]] = defaultdict(set)
-    for host in plan.hosts.values():
-        hosts[host.rack].add(host.name)
+    hosts = grouped((host.rack, host.name) for host in plan.hosts.values())
     for name, switches in racks.items():
-        yield "rack", name, switches, hosts[name]
+        yield "rack", name, switches, set(hosts.get(name, ()))
 
 
 class _UplinkGroup(NamedTuple):
@@ -86,7 +85,7 @@ class _UplinkGroup(NamedTuple):
     up_gbps: int
 
 
-class _Losses:
+class _LossTables:
     """Tables that make the cost of one loss depend on what is lost, and not on the size of the fabric."""
 
     def __init__(self, graph: FabricGraph[str], embedded: Sequence[str]) -> None:
@@ -98,12 +97,11 @@ class _Losses:
         self._managers = [(port.host, self._sets.numbers[port.switch]) for port in graph.manager_ports]
         self._managers += [(switch, self._sets.numbers[switch]) for switch in embedded]
         self._managed = self._sets.of({port.switch for port in graph.manager_ports})
-        self._switches_of: dict[str, list[str]] = defaultdict(list)
-        self._nodes_at: dict[int, list[str]] = defaultdict(list)
-        for port in graph.node_ports:
-            self._switches_of[port.host].append(port.switch)
-            self._nodes_at[self._sets.numbers[port.switch]].append(port.host)
-        self._bit = {node: 1 << number for number, node in enumerate(self._switches_of)}
+        self._ports_of = Counter(port.host for port in graph.node_ports)
+        #: By switch, the node of each of its node ports.
+        self._nodes_at = grouped((self._sets.numbers[port.switch], port.host) for port in graph.node_ports)
+        #: Sets of nodes are integers too.
+        self._bit = {node: 1 << number for number, node in enumerate(self._ports_of)}
         self._node_bits = {s: sum(self._bit[n] for n in set(nodes)) for s, nodes in self._nodes_at.items()}
         self._under: dict[int, int] = {}
         self._groups: list[_UplinkGroup] = []
@@ -120,9 +118,9 @@ class _Losses:
         gone = switches + sum(islands)
         lost = Counter(node for switch in members(gone & self._with_nodes) for node in self._nodes_at[switch])
         for host in hosts:
-            if host in self._bit:
-                lost[host] = len(self._switches_of[host])
-        cut_off = [node for node, ports in lost.items() if ports == len(self._switches_of[node])]
+            if host in self._ports_of:
+                lost[host] = self._ports_of[host]
+        cut_off = [node for node, ports in lost.items() if ports == self._ports_of[node]]
         managers = self._managers
         share, slowed = self._slowed(gone, split=bool(islands))
         return Effect(
@@ -132,7 +130,7 @@ class _Losses:
             nodes_degraded=len(lost) - len(cut_off),
             uplink_loss=round(share, 4),
             nodes_slowed=(slowed & ~sum(self._bit[node] for node in cut_off)).bit_count(),
-            islands=sum(bool(island & self._with_nodes) for island in islands),
+            islands=sum(1 for island in islands if island & self._with_nodes),
         )
 
     def _add_group(self, switches: Sequence[str], level: int) -> None:

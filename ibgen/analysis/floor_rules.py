@@ -39,9 +39,10 @@ def _rack_names(plan: Plan) -> Iterator[Notice]:
 
     def named_after(host: Host) -> str | None:
         name = host.name.lower()
-        return next(
-            (racks[name[:n]] for n in lengths if name[:n] in racks and not name[n : n + 1].isdigit()), None
-        )
+        for length in lengths:
+            if name[:length] in racks and not name[length : length + 1].isdigit():
+                return racks[name[:length]]
+        return None
 
     for hosts in grouped((host.group, host) for host in plan.hosts.values()).values():
         named = [(host, rack) for host in hosts if (rack := named_after(host))]
@@ -50,7 +51,7 @@ def _rack_names(plan: Plan) -> Iterator[Notice]:
             first = astray[0][0]
             places = listed((f"{host.name} in {host.rack}" for host, _ in astray), 3)
             message = f"{counted(len(astray), 'host is', 'hosts are')} named after another rack: {places}"
-            count = sum(rack == first.rack for _, rack in named)
+            count = sum(1 for _, rack in named if rack == first.rack)
             hint = f"Give `{first.group}` its `per_rack: {count}`, or place each host in `site.positions`."
             yield Notice("rack-name", message, hint, where=plan.racks[first.rack].where)
 
@@ -58,7 +59,8 @@ def _rack_names(plan: Plan) -> Iterator[Notice]:
 def _pathways(plan: Plan) -> Iterator[Notice]:
     floor = plan.floor
     sizes = [*(hall.tray for hall in floor.halls.values()), *(run.tray for run in floor.runs)]
-    if not any(map(any, sizes)) and not any(rack.entry_mm2 for rack in plan.racks.values()):
+    sized = any(size.area_mm2 or size.load_kg_per_m for size in sizes)
+    if not sized and not any(rack.entry_mm2 for rack in plan.racks.values()):
         return
     if full := sorted((s for s in sections(plan) if (s.fill or 0) > MOST_FILL), key=lambda s: -(s.fill or 0)):
         worst = listed((f"{section.title} ({section.fill:.0%})" for section in full), 3)
@@ -67,10 +69,7 @@ def _pathways(plan: Plan) -> Iterator[Notice]:
         yield Notice("tray-fill", message, hint, where=full[0].where)
     loads = ((s.kg_per_m / s.size.load_kg_per_m, s) for s in sections(plan) if s.size.load_kg_per_m)
     if heavy := [section for share, section in sorted(loads, key=lambda item: -item[0]) if share > 1]:
-        worst = listed(
-            (f"{s.title} ({figure(s.kg_per_m)} of {s.size.load_kg_per_m:g} kg/m)" for s in heavy), 3
-        )
-        message = f"cables overload {counted(len(heavy), 'pathway')}: {worst}"
-        yield Notice(
-            "tray-load", message, "Strengthen it, add a cross tray, or use fiber.", where=heavy[0].where
-        )
+        titles = (f"{s.title} ({figure(s.kg_per_m)} of {s.size.load_kg_per_m:g} kg/m)" for s in heavy)
+        message = f"cables overload {counted(len(heavy), 'pathway')}: {listed(titles, 3)}"
+        hint = "Strengthen it, add a cross tray, or use fiber."
+        yield Notice("tray-load", message, hint, where=heavy[0].where)

@@ -4,9 +4,11 @@ from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import reduce
+from itertools import pairwise
 from operator import or_
 
 from ibgen.model.graph import FabricGraph
+from ibgen.model.grouping import grouped
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,6 +39,7 @@ def hops(graph: FabricGraph[str]) -> Hops:
     railed = Counter((port.switch, port.rail) for port in ports if port.rail is not None)
     reach = {switch: at_switch.get(switch, 0) for switch in graph.levels}
     alike = _alike_nodes(graph)
+    # By the number of switches, the ordered pairs of ports that are at most so far apart.
     within, rail_within = [0], [0]
     while True:
         own = sum(
@@ -67,14 +70,12 @@ def _port_sets(keys: Iterable[Hashable]) -> dict[Hashable, int]:
 
 def _alike_nodes(graph: FabricGraph[str]) -> dict[tuple[str, ...], tuple[str, int]]:
     """For each list of switches that nodes hang on: one such node, and how many there are."""
-    switches: dict[str, tuple[str, ...]] = {}
-    for port in graph.node_ports:
-        switches[port.host] = (*switches.get(port.host, ()), port.switch)
-    counts = Counter(switches.values())
-    return {key: (node, counts[key]) for node, key in switches.items()}
+    switches_of = grouped((port.host, port.switch) for port in graph.node_ports)
+    alike = grouped((tuple(switches), node) for node, switches in switches_of.items())
+    return {switches: (nodes[0], len(nodes)) for switches, nodes in alike.items()}
 
 
 def _steps(within: list[int]) -> dict[int, int]:
     """From running totals of ordered pairs to the unordered pairs at each distance."""
-    added = {count: (within[count] - within[count - 1]) // 2 for count in range(1, len(within))}
-    return {count: pairs for count, pairs in added.items() if pairs}
+    added = ((now - before) // 2 for before, now in pairwise(within))
+    return {distance: pairs for distance, pairs in enumerate(added, 1) if pairs}

@@ -15,7 +15,7 @@ from ibgen.model.issued import Spot
 from ibgen.model.names import without_leg
 from ibgen.model.notices import Notice
 from ibgen.model.plan import Fabric, Plan
-from ibgen.model.wiring import Link
+from ibgen.model.wiring import Budget, Link
 from ibgen.model.words import counted, figure, listed
 
 #: The share of its reach or loss budget from which a link counts as near it.
@@ -49,14 +49,14 @@ def _check_lids(plan: Plan) -> None:
     for name, need in lids(plan).items():
         if need.used > LID_LIMIT:
             each = f", with {1 << need.lmc} LIDs for each port and SHARP node" if need.lmc else ""
-            problems.add(
-                plan.fabrics[name].where,
-                f"the fabric `{name}` needs {need.used:,} LIDs, and a subnet has {LID_LIMIT:,}",
+            message = f"the fabric `{name}` needs {need.used:,} LIDs, and a subnet has {LID_LIMIT:,}"
+            divide = "Lower `lmc`, or divide" if need.lmc else "Divide"
+            hint = (
                 f"It has {counted(need.end_ports, 'host port')}, {counted(need.switches, 'switch')} and "
                 f"{counted(need.sharp_nodes, 'SHARP node')}{each}. "
-                + ("Lower `lmc`, or divide" if need.lmc else "Divide")
-                + " the nodes between several fabrics.",
+                f"{divide} the nodes between several fabrics."
             )
+            problems.add(plan.fabrics[name].where, message, hint)
     problems.raise_any()
 
 
@@ -124,39 +124,40 @@ def _fragile_routing(plan: Plan, fabric: Fabric) -> Iterator[_Finding]:
 
 
 def _near_reach(plan: Plan, fabric: Fabric) -> Iterator[_Finding]:
-    near = [link for link in plan.links_in[fabric.name] if link.budget and _used(link) >= NEAR_REACH]
+    near = [
+        (share, link, link.budget)
+        for link in plan.links_in[fabric.name]
+        if link.budget and (share := _share_used(link, link.budget)) >= NEAR_REACH
+    ]
     if not near:
         return
-    worst = max(near, key=_used)
-    budget = worst.budget
-    assert budget is not None
-    use = (
-        f"{figure(_span_m(worst), 1)} m of {figure(budget.reach_m)} m on {budget.grade}"
-        if _span_m(worst) / budget.reach_m == _used(worst)
-        else f"{figure(budget.loss_db)} dB of {figure(budget.loss_budget_db)} dB"
-    )
+    share, worst, budget = max(near, key=lambda item: item[0])
+    span_m = _span_m(worst, budget)
+    if span_m / budget.reach_m == share:
+        use = f"{figure(span_m, 1)} m of {figure(budget.reach_m)} m on {budget.grade}"
+    else:
+        use = f"{figure(budget.loss_db)} dB of {figure(budget.loss_budget_db)} dB"
     if any(plan.cables[without_leg(cable)].run.assumed for cable in worst.cables):
         use += " (assumed floor)"
+    optics = "use optics of longer reach"
+    if worst.medium == "multimode":
+        optics = "put `single-mode` first in `media`"
     yield (
         "near-reach",
         f"{counted(len(near), 'link uses', 'links use')} {NEAR_REACH:.0%} or more of the reach or loss "
         f"budget; the worst is {worst.a} to {worst.b}, at {use}",
-        "Measure the runs before ordering. Move the racks closer, or put `single-mode` first in `media`."
-        if worst.medium == "multimode"
-        else "Measure the runs before ordering. Move the racks closer, or use optics of longer reach.",
+        f"Measure the runs before ordering. Move the racks closer, or {optics}.",
     )
 
 
-def _span_m(link: Link) -> float:
+def _span_m(link: Link, budget: Budget) -> float:
     """A single cord is rated for its whole length, so the risk is in its run. Joined cables add up."""
-    return link.budget.length_m if link.budget and link.positions else link.run_m
+    return budget.length_m if link.positions else link.run_m
 
 
-def _used(link: Link) -> float:
-    budget = link.budget
-    assert budget is not None
+def _share_used(link: Link, budget: Budget) -> float:
     loss = budget.loss_db / budget.loss_budget_db if budget.loss_budget_db else 0
-    return max(_span_m(link) / budget.reach_m, loss)
+    return max(_span_m(link, budget) / budget.reach_m, loss)
 
 
 def _splitter_racks(plan: Plan, fabric: Fabric) -> Iterator[_Finding]:

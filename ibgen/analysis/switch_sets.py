@@ -46,7 +46,7 @@ class SwitchSets:
                 switch = waiting.bit_length() - 1
                 reached = self.neighbors[switch] & within
                 within ^= reached
-                waiting ^= reached | 1 << switch
+                waiting ^= reached | (1 << switch)
             found.append(before ^ within)
         return found
 

@@ -5,7 +5,7 @@ from ibgen.model.words import figure
 
 def rate(gbps: float) -> str:
     """`400 Gb/s`, `102.4 Tb/s`."""
-    return f"{figure(gbps)} Gb/s" if gbps < 1000 else f"{_grouped(gbps / 1000, 2)} Tb/s"
+    return f"{figure(gbps)} Gb/s" if gbps < 1000 else f"{_with_commas(gbps / 1000)} Tb/s"
 
 
 def ratio(value: float) -> str:
@@ -14,12 +14,12 @@ def ratio(value: float) -> str:
 
 
 def kilowatts(power_w: float) -> str:
-    return f"{_grouped(power_w / 1000, 2)} kW"
+    return f"{_with_commas(power_w / 1000)} kW"
 
 
 def percent(share: float) -> str:
     return "under 0.1%" if 0 < share < 0.001 else f"{figure(100 * share, 1)}%"
 
 
-def _grouped(value: float, places: int) -> str:
-    return f"{value:,.{places}f}".rstrip("0").rstrip(".")
+def _with_commas(value: float) -> str:
+    return f"{value:,.2f}".rstrip("0").rstrip(".")

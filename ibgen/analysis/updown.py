@@ -46,14 +46,14 @@ class UpDown:
         """The switches to which this one is sure to have a route."""
         layers = self.sets.layers(roots, self.sets.everything)
         above = self.tops(layers)
-        own = above[switch] | self.sets.around(above[switch]) & roots
+        own = above[switch] | (self.sets.around(above[switch]) & roots)
         return sum(1 << other for other, tops in above.items() if tops & own)
 
     def losses(self, roots: int) -> Losses:
         sets = self.sets
         unrouted = rootless = beyond_dnup = 0
         for switch in self._suspects(roots):
-            for piece in sets.parts(sets.everything ^ 1 << switch):
+            for piece in sets.parts(sets.everything ^ (1 << switch)):
                 if not piece & self._managed:
                     continue
                 if not piece & roots:
@@ -82,7 +82,7 @@ class UpDown:
     def _joins(self, layers: Sequence[int], hosts: int) -> bool:
         above = self.tops(layers)
         kinds = {above[switch] for switch in members(hosts)}
-        crossed = (tops | self.sets.around(tops) & layers[0] for tops in kinds)
+        crossed = (tops | (self.sets.around(tops) & layers[0]) for tops in kinds)
         return all(first & second for first in crossed for second in kinds)
 
     def tops(self, layers: Sequence[int]) -> dict[int, int]:
