@@ -148,6 +148,11 @@ def host_boxes(
     return boxes
 
 
+def panel_heights(designs: Iterable[Design]) -> dict[str, list[int]]:
+    """By fabric, the units of each tier's panels."""
+    return grouped((d.spec.name, panels.model.units) for d in designs for panels in d.spec.panels.values())
+
+
 def panel_units(designs: Iterable[Design]) -> Counter[str]:
     """By device, the room to keep for its patch panels."""
     units: Counter[str] = Counter()

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from ibgen.diagnostics import Problems, refusal
-from ibgen.floor.boxes import Box, Fixed
+from ibgen.floor.boxes import Box, Fixed, panel_heights
 from ibgen.floor.room import Room, Space
 from ibgen.model.floor import Equipment
 from ibgen.model.issued import Issued, Spot
@@ -92,11 +92,12 @@ def _can_stay(box: Box, space: Space, u: int) -> bool:
 
 def place_panels(room: Room, designs: Sequence[Design], lock: Issued, spots: dict[str, Spot]) -> None:
     """Keep the places of the issued panels."""
-    heights = {d.spec.name: panels.model.units for d in designs for panels in d.spec.panels.values()}
-    if not heights:
+    if not (heights := panel_heights(designs)):
         return
     switches = {name for design in designs for name in design.switches}
     for name, before in _issued_spots(lock).items():
-        units, space = heights.get(panel_fabric(name)), room.spaces.get(before.rack)
-        if units and name not in spots and name not in switches and space and space.is_free(before.u, units):
-            spots[name] = space.occupy(name, before.u, units)
+        own, space = heights.get(panel_fabric(name)), room.spaces.get(before.rack)
+        if own and space and name not in spots and name not in switches:
+            units = before.units if before.units in own else max(own)
+            if space.is_free(before.u, units):
+                spots[name] = space.occupy(name, before.u, units)

@@ -8,7 +8,16 @@ from itertools import takewhile
 
 from ibgen.diagnostics import InputError, Problems, quoted, refusal, suggest_later
 from ibgen.floor.assumed import place_assumed
-from ibgen.floor.boxes import Box, Fixed, fixed_place, host_boxes, panel_units, switch_boxes, written_face
+from ibgen.floor.boxes import (
+    Box,
+    Fixed,
+    fixed_place,
+    host_boxes,
+    panel_heights,
+    panel_units,
+    switch_boxes,
+    written_face,
+)
 from ibgen.floor.enclosures import enclosures
 from ibgen.floor.fixed import place_fixed, place_locked, place_panels
 from ibgen.floor.layout import lay_out
@@ -101,15 +110,9 @@ def place(
     ]
     slots = enclosures(inventory.hosts, lock)
     names = dict.fromkeys([*switches, *inventory.hosts, *slots])
-    panel_units_of = {
-        d.spec.name: max(p.model.units for p in d.spec.panels.values()) for d in designs if d.spec.panels
-    }
+    heights = panel_heights(designs)
     written = (*inventory.overrides, *(row.name for row in site.positions))
-    panels = {
-        name: units
-        for name in written
-        if name not in names and (units := panel_units_of.get(panel_fabric(name)))
-    }
+    panels = {name: own for name in written if name not in names and (own := heights.get(panel_fabric(name)))}
     rows = sort_rows(site, [*names, *panels])
     _check_names(inventory, names.keys() | panels.keys())
     # Switch chassis come first, since they take the top of a rack before nodes fill it.
@@ -121,8 +124,8 @@ def place(
     _check_enclosure_names(all_boxes)
     boxes = {box.name: _at_home(box, homes) for box in all_boxes}
     panel_places = {
-        name: (place, units)
-        for name, units in panels.items()
+        name: (place, max(own))
+        for name, own in panels.items()
         if (place := fixed_place(inventory, rows.own, name))
     }
 

@@ -7,15 +7,7 @@ import pytest
 from ibgen.analysis.pathways import route_text, sections
 from tests.planning.oracle import check_pack
 from tests.planning.plans import notice, with_list
-from tests.support import (
-    case_data,
-    case_plan,
-    plan_of,
-    refused,
-    replanned,
-    servers,
-    small,
-)
+from tests.support import case_data, case_plan, plan_of, refused, replanned, servers, small, write_inventory
 
 
 def test_a_trunk_between_opposite_faces_crosses_a_racks_depth(tmp_path):
@@ -63,6 +55,18 @@ def test_a_cross_connect_is_issued_and_grows_without_a_move(tmp_path):
     issued = plan_of(tmp_path, inventory)
     assert not replanned(tmp_path, inventory, issued).draft
     assert set(issued.links) <= set(replanned(tmp_path, case_data("cross-connect"), issued).links)
+
+
+@pytest.mark.parametrize("models", [("mpo-48", "tall"), ("tall", "mpo-48")])
+def test_issued_panels_of_two_heights_keep_their_units(tmp_path, models):
+    tall = {"title": "Tall panel", "confidence": "confirmed", "part": "TALL", "units": 4, "positions": 48}
+    tall |= {"face_rows": 2, "connector": "MPO-12", "keys": "opposed", "loss_db": 0.35}
+    write_inventory(tmp_path, {"version": 1, "panels": {"tall": tall}}, "parts.yaml")
+    panels = {"node-leaf": {"model": models[0]}, "leaf-spine": {"model": models[1]}}
+    inventory = small(fabric={"panels": panels, "media": "single-mode"}, catalog="parts.yaml")
+    issued = plan_of(tmp_path, inventory)
+    assert {panel.units for panel in issued.panels.values()} == {1, 4}
+    assert not replanned(tmp_path, inventory, issued).draft
 
 
 def test_a_large_bundle_keeps_its_name_and_is_divided_by_side_and_switch():
