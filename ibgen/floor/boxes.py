@@ -67,12 +67,36 @@ class Box:
         return len(self.devices) if self.is_host else 1
 
 
-def fixed_place(inventory: Inventory, rows: Mapping[str, PositionRow], name: str) -> Fixed | None:
-    """`devices` overrides a row. Where it names only the row's rack, the row's unit holds."""
-    override, row = inventory.overrides.get(name), rows.get(name)
-    if override and override.rack and not (row and row.rack == override.rack and not override.u):
-        return Fixed(override.rack, override.u, override.source["u" if override.u else "rack"].where)
-    return Fixed(row.rack, int(row.u) if row.u else None, row.where, row) if row else None
+def fixed_place(
+    inventory: Inventory,
+    rows: Mapping[str, PositionRow],
+    name: str,
+    devices: Sequence[str] = (),
+    box: str = "",
+) -> Fixed | None:
+    """The place that is given to a box, or to any of the devices in it. `box` says what it is, for an error.
+
+    `devices` overrides the rows. Where it names only a row's rack, that row's unit holds.
+    """
+    written, places = [], []
+    for own in dict.fromkeys((*devices, name)):
+        if (override := inventory.overrides.get(own)) and override.rack:
+            where = override.source["u" if override.u else "rack"].where
+            written.append(Fixed(override.rack, override.u, where))
+        if row := rows.get(own):
+            places.append(Fixed(row.rack, int(row.u) if row.u else None, row.where, row))
+    if any(place.u for place in written):
+        places = written
+    elif written:
+        places = [place for place in places if place.rack.lower() == written[0].rack.lower()] + written
+    if not places:
+        return None
+    if len({place.rack.lower() for place in places}) > 1 or len({place.u for place in places if place.u}) > 1:
+        last = places[-1]
+        cell = f"{last.cell('u')}: " if last.row else ""
+        message = f"{cell}{listed(devices, 3)} share {box}, so they share a place"
+        raise refusal(last.where, message, "Give `rack` and `u` for one of them.")
+    return max(places, key=lambda place: place.u or 0)
 
 
 def written_face(inventory: Inventory, rows: Mapping[str, PositionRow], names: Sequence[str]) -> Face | None:
@@ -93,8 +117,8 @@ def switch_boxes(
             first, devices = switches[0], tuple(switch.name for switch in switches)
             tier, names = first.tier, list(dict.fromkeys((*devices, name)))
             with problems.collect():
-                fixed = _shared_place(inventory, rows, names, devices, "a chassis")
-                _check_height(rows, names, tier.model.units, f"a {tier.model.title}")
+                fixed = fixed_place(inventory, rows, name, devices, "a chassis")
+                check_height(rows, names, [tier.model.units], f"a {tier.model.title}")
                 face = written_face(inventory, rows, names) or tier.face
                 boxes.append(
                     Box(
@@ -126,8 +150,8 @@ def host_boxes(
         hosts = [inventory.hosts[host] for host in slots]
         first = hosts[0]
         with problems.collect():
-            names = list(dict.fromkeys((*slots, name)))
             if first.enclosure:
+                check_height(rows, [name], [first.model.units], "an enclosure")
                 _check_slots(rows, slots)
             boxes.append(
                 Box(
@@ -140,7 +164,7 @@ def host_boxes(
                     racking=first.racking,
                     own_rack=first.model.own_rack,
                     spare_units=sum(spare_units[host] for host in slots),
-                    fixed=_shared_place(inventory, rows, names, tuple(slots), "an enclosure"),
+                    fixed=fixed_place(inventory, rows, name, tuple(slots), "an enclosure"),
                     slots=slots if first.enclosure else {},
                 )
             )
@@ -194,40 +218,29 @@ def _in_own_rack(switch: Blueprint, fixed: Fixed | None) -> Fixed | None:
     return fixed
 
 
-def _shared_place(
-    inventory: Inventory,
-    rows: Mapping[str, PositionRow],
-    names: Sequence[str],
-    devices: Sequence[str],
-    box: str,
-) -> Fixed | None:
-    places = [place for name in names if (place := fixed_place(inventory, rows, name))]
-    places = [place for place in places if not place.row] or places
-    if len({place.rack for place in places}) > 1 or len({place.u for place in places if place.u}) > 1:
-        last = places[-1]
-        message = f"{listed(devices, 3)} share {box}, so they share a place"
-        cell = f"{last.cell('u')}: " if last.row else ""
-        raise refusal(last.where, cell + message, "Give `rack` and `u` for one of them.")
-    return max(places, key=lambda place: place.u or 0, default=None)
-
-
 def _shared_face(
     inventory: Inventory, rows: Mapping[str, PositionRow], hosts: Sequence[HostSpec], enclosure: str
 ) -> Face:
     """A face for one host is that of its enclosure. `devices` overrides the rows."""
     overrides = (inventory.overrides.get(name) for name in (*(host.name for host in hosts), enclosure))
     written = {item.face: item.source["face"].where for item in overrides if item and item.face}
-    faces = written or {h.face: rows[h.name].where for h in hosts if h.name in rows and rows[h.name].face}
+    in_rows = {h.face: rows[h.name].where for h in hosts if h.name in rows and rows[h.name].face}
+    # NetBox gives only the side that an enclosure is mounted from.
+    if (row := rows.get(enclosure)) and row.face and not row.from_netbox:
+        in_rows[row.face] = row.where
+    faces = written or in_rows
     if len(faces) > 1:
         message = f"{listed((host.name for host in hosts), 3)} share an enclosure, so they share a face"
         raise refusal(max(faces.values()), message, "Give `face` for one of them.")
     return next(iter(faces), hosts[0].face)
 
 
-def _check_height(rows: Mapping[str, PositionRow], names: Sequence[str], units: int, what: str) -> None:
+def check_height(
+    rows: Mapping[str, PositionRow], names: Sequence[str], heights: Sequence[int], what: str
+) -> None:
     for row in (rows[name] for name in names if name in rows):
-        if row.units and row.units != units:
-            message = f"{row.cell('units')}: {row.name} is {what} of {units}U, not {row.units:g}U"
+        if row.units and row.units not in heights:
+            message = f"{row.cell('units')}: {row.name} is {what} of {max(heights)}U, not {row.units:g}U"
             raise refusal(row.where, message, "Correct the row, or the model.")
 
 

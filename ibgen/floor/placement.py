@@ -11,6 +11,7 @@ from ibgen.floor.assumed import place_assumed
 from ibgen.floor.boxes import (
     Box,
     Fixed,
+    check_height,
     fixed_place,
     host_boxes,
     panel_heights,
@@ -123,11 +124,11 @@ def place(
     check_retired(rows.others, {box.name: box for box in all_boxes}, lock)
     _check_enclosure_names(all_boxes)
     boxes = {box.name: _at_home(box, homes) for box in all_boxes}
-    panel_places = {
-        name: (place, max(own))
-        for name, own in panels.items()
-        if (place := fixed_place(inventory, rows.own, name))
-    }
+    panel_places = {}
+    for name, own in panels.items():
+        check_height(rows.own, [name], own, "a panel")
+        if fixed := fixed_place(inventory, rows.own, name):
+            panel_places[name] = fixed, max(own)
 
     room = Room(site)
     problems = Problems()

@@ -133,6 +133,40 @@ def test_any_host_gives_its_enclosure_a_face(tmp_path):
     assert "share an enclosure, so they share a face" in refused(tmp_path, inventory)
 
 
+def test_an_enclosures_own_row_gives_its_face(tmp_path):
+    plan = plan_of(tmp_path, enclosed(tmp_path, "gpu-chassis001,A1,3-4,front\n", "n[001-004]"))
+    assert {(host.u, host.face) for host in plan.hosts.values()} == {(3, "front")}
+    both = enclosed(tmp_path, "gpu-chassis001,A1,3,front\nn002,A1,3,rear\n")
+    assert "share an enclosure, so they share a face" in refused(tmp_path, both)
+
+
+def test_the_row_of_an_enclosure_or_a_panel_cannot_change_its_height(tmp_path):
+    assert "is an enclosure of 2U, not 4U" in refused(tmp_path, enclosed(tmp_path, "gpu-chassis001,A1,3-6\n"))
+    inventory = with_list(tmp_path, "compute-panel-Net_1-01,Net 1,30-33\n", panels=["node-leaf"])
+    assert "is a panel of 1U, not 4U" in refused(tmp_path, inventory)
+
+
+@pytest.mark.parametrize(
+    ("rows", "devices", "expected"),
+    [
+        ("n001,a1,9\n", {"n001": {"rack": "A1"}}, ("A1", 9)),
+        ("n001,A1,9\n", {"n002": {"rack": "A1"}}, ("A1", 9)),
+        ("n001,A1,9\nn002,a1,9\n", {}, ("A1", 9)),
+        ("n001,A1,9\n", {"n002": {"rack": "A1", "u": 5}}, ("A1", 5)),
+        ("n001,A1,9\n", {"n002": {"rack": "A2"}}, ("A2", 1)),
+    ],
+)
+def test_a_rows_unit_holds_where_devices_names_only_its_rack(tmp_path, rows, devices, expected):
+    assert place(plan_of(tmp_path, enclosed(tmp_path, rows) | {"devices": devices}), "n001") == expected
+
+
+def test_a_row_does_not_hide_that_devices_parts_an_enclosure(tmp_path):
+    devices = {"n001": {"rack": "A1"}, "n002": {"rack": "A2"}}
+    assert "so they share a place" in refused(
+        tmp_path, enclosed(tmp_path, "n001,A1,9\n") | {"devices": devices}
+    )
+
+
 def test_a_retired_hosts_row_does_not_push_its_enclosure_out(tmp_path):
     issued = plan_of(tmp_path, enclosed(tmp_path, "n001,A1,3\nn005,A1,5\n"))
     assert not notice(issued, "unlisted")
