@@ -34,6 +34,7 @@ def design_warnings(plan: Plan) -> list[Notice]:
         fabric = plan.fabrics[name]
         found = (
             *_lone_spine(plan, graph),
+            *_no_manager(plan, graph),
             *_managers_on_one_leaf(graph),
             *_disjoint_rails(graph),
             *_fragile_routing(plan, fabric),
@@ -78,6 +79,17 @@ def _lone_spine(plan: Plan, graph: FabricGraph[str]) -> Iterator[_Finding]:
             else f"{names} each alone carry all traffic between the switches below them"
         )
         yield "lone-spine", message, "Its loss splits the fabric. Raise that tier's number of switches."
+
+
+def _no_manager(plan: Plan, graph: FabricGraph[str]) -> Iterator[_Finding]:
+    """Any host can run OpenSM, so a fabric need not name its managers."""
+    if graph.edges and not graph.host_ports and not any(plan.switches[s].model.managed for s in graph.levels):
+        yield (
+            "no-manager",
+            "no host is cabled to the fabric and no switch is managed, so nothing can run its subnet manager",
+            "Without one, no link becomes active. Cable a host to a leaf in this phase, "
+            "or give one switch a managed `model` under `devices`.",
+        )
 
 
 def _managers_on_one_leaf(graph: FabricGraph[str]) -> Iterator[_Finding]:

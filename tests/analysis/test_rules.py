@@ -38,6 +38,27 @@ def test_wiring_rules(wiring, codes):
     assert set(messages(planned(explicit(pairs(wiring))))) == codes
 
 
+@pytest.mark.parametrize(
+    ("model", "host", "devices", "warned"),
+    [
+        ("qm8790", None, {}, True),
+        ("qm8790", {"phase": 2}, {}, True),
+        ("qm8790", {}, {}, False),
+        ("qm8790", None, {"l1": {"model": "qm8700"}}, False),
+        ("qm8700", None, {}, False),
+    ],
+)
+def test_a_subnet_manager_needs_any_host_or_a_managed_switch(model, host, devices, warned):
+    data = inventory({"n": servers("n1")}, TREE | {"attach": "n"}, devices=devices, phase=1)
+    links = [{"a": "l1:1", "b": "l2:1"}]
+    if host is not None:
+        data["nodes"]["later"] = servers("n2", **host)
+        links.append({"a": "n2:NIC1", "b": "l1:2"})
+    switches = {"leaves": {"names": "l[1-2]", "model": model, "phase": 1}}
+    data["fabrics"]["other"] = {"topology": "explicit", "switches": switches, "links": links}
+    assert ("no-manager" in messages(planned(data))) == warned
+
+
 def test_two_spines_in_one_chassis_are_a_lone_spine():
     fabric = {"topology": "fat-tree", "leaf": {"model": "q3200"}}
     plan = planned(inventory({"n": servers("n[01-54]", adapter="cx8-osfp")}, fabric))
