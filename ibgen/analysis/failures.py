@@ -97,9 +97,12 @@ class _LossTables:
         self._managers = [(port.host, self._sets.numbers[port.switch]) for port in graph.manager_ports]
         self._managers += [(switch, self._sets.numbers[switch]) for switch in embedded]
         self._managed = self._sets.of({port.switch for port in graph.manager_ports})
-        self._ports_of = Counter(port.host for port in graph.node_ports)
+        self._ports_of: dict[str, int] = defaultdict(int)
         #: By switch, the node of each of its node ports.
-        self._nodes_at = grouped((self._sets.numbers[port.switch], port.host) for port in graph.node_ports)
+        self._nodes_at: dict[int, list[str]] = defaultdict(list)
+        for port in graph.node_ports:
+            self._ports_of[port.host] += 1
+            self._nodes_at[self._sets.numbers[port.switch]].append(port.host)
         #: Sets of nodes are integers too.
         self._bit = {node: 1 << number for number, node in enumerate(self._ports_of)}
         self._node_bits = {s: sum(self._bit[n] for n in set(nodes)) for s, nodes in self._nodes_at.items()}

@@ -146,8 +146,11 @@ def _part_loads(plan: Plan) -> dict[str, Load]:
 
 def _nearer_legs(plan: Plan, each: Mapping[str, Load]) -> Iterator[tuple[str, Load]]:
     """A splitter lies whole along the way of its longest leg. Other legs may end in other racks."""
+    splitters = {name: cable for name, cable in plan.cables.items() if cable.head}
+    if not splitters:
+        return
     for bundle in plan.bundles:
-        for cable in (plan.cables[name] for name in bundle.cables if plan.cables[name].head):
+        for cable in (splitters[name] for name in bundle.cables if name in splitters):
             whole, legs = each.get(cable.part, Load(1)), len(cable.legs) + len(cable.spare_legs)
             for rack, count in Counter(end.rack for leg in cable.legs for end in (leg.a, leg.b)).items():
                 if rack not in bundle.racks:

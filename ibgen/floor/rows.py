@@ -96,6 +96,8 @@ def check_overlaps(
 
 def row_notices(others: Sequence[PositionRow], unplaced: Sequence[str]) -> Iterator[Notice]:
     """`unplaced` has the devices that neither a row nor `devices` gives a place."""
+    if not others:
+        return
     by_spelling = {_spelling(name): name for name in unplaced}
     near = []
     for number, row in enumerate(others):

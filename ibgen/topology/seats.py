@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
+from itertools import count
 from math import ceil
 
 from ibgen.diagnostics import InputError, refusal
@@ -111,8 +112,8 @@ class Seating:
 @cache
 def spread_ports(ports: int, spread: int) -> list[range]:
     """A node's ports in `spread` shares that are as equal as can be, or one by one if there are fewer."""
-    count = min(spread, ports)
-    return [range(ceil(n * ports / count), ceil((n + 1) * ports / count)) for n in range(count)]
+    shares = min(spread, ports)
+    return [range(ceil(n * ports / shares), ceil((n + 1) * ports / shares)) for n in range(shares)]
 
 
 def seat_in_blocks(
@@ -158,14 +159,13 @@ def seat_in_blocks(
         if node in place_of and node not in seating.seats:
             sit(node, place_of[node], {})
     seating.avoids_managers = True
-    # By a node's speeds, the first place that may still take it.
-    cursors: Counter[Sequence[Speed]] = Counter()
+    # By a node's speeds, the places that no such node has tried yet.
+    untried: defaultdict[Sequence[Speed], Iterator[int]] = defaultdict(count)
     for node in nodes:
         if node not in seating.seats:
-            place = cursors[seating.speeds[node]]
-            while not sit(node, place, {}):
+            for place in untried[seating.speeds[node]]:
+                if sit(node, place, {}):
+                    break
                 if place // size * width > seating.leaves + width + max(wishes.held, default=0):
                     raise unfit(node)
-                place += 1
-            cursors[seating.speeds[node]] = place + 1
     seating.leaves = ceil(seating.leaves / width) * width
