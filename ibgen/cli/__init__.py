@@ -70,6 +70,8 @@ def main() -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     # A plan is millions of objects that live to the end. Scanning them often costs a third of the time.
     gc.set_threshold(2_000_000, 50, 50)
+    # ibgen has no large matrices, and the threads that numpy starts for them spin on the second core.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     try:
         cli(prog_name="ibgen")
     except Exception:

@@ -49,11 +49,17 @@ def planned(inventory: Path, warn: bool = True) -> Plan:
 
 
 def print_warnings(plan: Plan) -> None:
+    click.echo(warning_text(plan), err=True, nl=False)
+
+
+def warning_text(plan: Plan) -> str:
+    lines = []
     for notice in plan.warnings:
         if not notice.waived:
-            click.echo(f"{notice.where or plan.where}: warning: {notice.message} [{notice.code}]", err=True)
+            lines.append(f"{notice.where or plan.where}: warning: {notice.message} [{notice.code}]\n")
             if notice.hint:
-                click.echo(f"  {notice.hint}", err=True)
+                lines.append(f"  {notice.hint}\n")
+    return "".join(lines)
 
 
 def warn_of_filled(folder: Path, paths: Sequence[str]) -> None:

@@ -177,7 +177,8 @@ class Guids:
 
     def of(self, device: str, port: str = "") -> tuple[int, ...]:
         """The distinct GUIDs of a switch or of a host's port, in the order of the planes."""
-        return tuple(dict.fromkeys(self.planes(device, port).values()))
+        by_plane = self._index.get((device, port))
+        return tuple(dict.fromkeys(by_plane.values())) if by_plane else ()
 
     @cached_property
     def _index(self) -> Mapping[tuple[str, str], Mapping[int, int]]:

@@ -126,9 +126,10 @@ class End(NamedTuple):
     @property
     def port(self) -> str:
         """The ports as one text: `16/2`, `16/1+16/2`, `R1-R12`."""
-        if len(self.ports) > 1 and not self.cage:
-            return f"{self.ports[0]}-{self.ports[-1]}"
-        return "+".join(self.ports)
+        ports = self.ports
+        if len(ports) == 1:
+            return ports[0]
+        return "+".join(ports) if self.cage else f"{ports[0]}-{ports[-1]}"
 
     def __str__(self) -> str:
         return f"{self.device}:{self.port}"

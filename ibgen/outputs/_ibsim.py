@@ -1,7 +1,9 @@
 """One fabric as the ibsim simulator sees it."""
 
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from functools import cache
 
 from ibgen.model.devices import Switch
 from ibgen.model.hardware import Speed
@@ -15,6 +17,7 @@ _FIRST_STAND_IN = 0x0200_0000_0000_0000
 #: ibsim 0.10 takes anything faster for SDR.
 _GENERATIONS = ("SDR", "DDR", "QDR", "FDR10", "FDR", "EDR", "HDR")
 _DESCRIPTION_LENGTH = 63
+_UNREADABLE = re.compile(r'["#=\x80-\U0010ffff]')
 
 
 @dataclass(eq=False, slots=True)
@@ -29,10 +32,10 @@ class SimNode:
     device_id: int = 0
     #: The far node, its port and the link, by port.
     peers: dict[int, tuple["SimNode", int, Link]] = field(default_factory=dict)
+    id: str = field(init=False)
 
-    @property
-    def id(self) -> str:
-        return f"{'S' if self.is_switch else 'H'}-{self.guid:016x}"
+    def __post_init__(self) -> None:
+        self.id = f"{'S' if self.is_switch else 'H'}-{self.guid:016x}"
 
     def port_guid(self, port: int) -> int:
         return self.guid if self.is_switch else self.guid + port
@@ -87,7 +90,12 @@ def limits(net: Net) -> list[str]:
 
 def simulated_rate(speed: Speed) -> str:
     """Such as `4xHDR`, which also stands for what ibsim does not know."""
-    return f"{speed.lanes}x{speed.generation if speed.generation in _GENERATIONS else _GENERATIONS[-1]}"
+    return _rate(speed.lanes, speed.generation)
+
+
+@cache
+def _rate(lanes: int, generation: str) -> str:
+    return f"{lanes}x{generation if generation in _GENERATIONS else _GENERATIONS[-1]}"
 
 
 def _record(node: SimNode) -> tuple[SimNode, str, list[tuple[int, str, int, str]]]:
@@ -144,5 +152,4 @@ def _stand_ins(taken: set[int]) -> Iterator[int]:
 
 
 def _plain(description: str) -> str:
-    kept = "".join(char if char.isascii() and char not in '"#=' else "_" for char in description)
-    return kept[:_DESCRIPTION_LENGTH]
+    return _UNREADABLE.sub("_", description)[:_DESCRIPTION_LENGTH]

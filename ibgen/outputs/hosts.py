@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from functools import partial
+from functools import cache, partial
 from typing import NamedTuple
 
 from ibgen.model.addresses import DEFAULT_PARTITION
@@ -50,8 +50,9 @@ class AddressRow(NamedTuple):
 def files(plan: Plan) -> Iterator[File]:
     if not plan.hosts:
         return
-    yield File("hosts/README.md", partial(_readme, plan))
-    yield File("hosts/ports.csv", lambda: csv_text(PortRow._fields, _port_rows(plan)))
+    ports = cache(partial(_port_rows, plan))
+    yield File("hosts/README.md", lambda: _readme(plan, ports()))
+    yield File("hosts/ports.csv", lambda: csv_text(PortRow._fields, ports()))
     yield File("hosts/addresses.csv", lambda: csv_text(AddressRow._fields, address_rows(plan)))
     for name in ("ibgen-host.sh", "ibgen-host.service"):
         yield File(f"hosts/{name}", partial(render_template, f"hosts/{name}.j2", plan.templates))
@@ -129,8 +130,8 @@ def _etc_hosts(plan: Plan) -> str:
     return f"# The IPoIB addresses of {plan.name}, for /etc/hosts. Written by ibgen.\n" + "".join(lines)
 
 
-def _readme(plan: Plan) -> str:
-    ports, addresses = _port_rows(plan), address_rows(plan)
+def _readme(plan: Plan, ports: list[PortRow]) -> str:
+    addresses = address_rows(plan)
     return render_template(
         "hosts/README.md.j2",
         plan.templates,

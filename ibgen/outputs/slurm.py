@@ -9,7 +9,7 @@ from math import ceil
 from typing import NamedTuple
 
 from ibgen.model.graph import plan_graphs
-from ibgen.model.grouping import grouped
+from ibgen.model.grouping import components, grouped
 from ibgen.model.plan import Plan
 from ibgen.model.words import natural
 from ibgen.outputs.rails import compute_ports
@@ -147,12 +147,12 @@ def _by_leaves(switches_of: Mapping[str, frozenset[str]]) -> Iterable[tuple[froz
 
 def _overlapping(sets: Sequence[frozenset[str]]) -> list[list[int]]:
     """The indexes of the sets, grouped where a chain of common members joins them, in order."""
-    from networkx.utils import UnionFind
+    holders = grouped((member, index) for index, members in enumerate(sets) for member in members)
 
-    joined: UnionFind[str | int] = UnionFind()
-    for index, members in enumerate(sets):
-        joined.union(index, *members)
-    return list(grouped((joined[index], index) for index in range(len(sets))).values())
+    def neighbors(index: int) -> list[int]:
+        return [other for member in sets[index] for other in holders.pop(member, ())]
+
+    return [sorted(group) for group in components(range(len(sets)), neighbors)]
 
 
 def _blocks(plan: Plan, tree: _Tree) -> list[_Block]:

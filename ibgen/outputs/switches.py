@@ -76,8 +76,9 @@ def _values(plan: Plan, box: Sequence[Switch]) -> dict[str, object]:
     ports, splits = [], []
     for switch in box:
         described = _ports(plan, switch)
-        ports += [described[socket] for socket in sorted(described)]
-        splits += _splits(switch, [socket for socket in sorted(described) if socket.half])
+        sockets = sorted(described)
+        ports += [described[socket] for socket in sockets]
+        splits += _splits(switch, [socket for socket in sockets if socket.half])
     address = next((switch.address for switch in box if switch.address), "")
     return {
         "name": first.chassis,
@@ -110,13 +111,13 @@ def _hostname(switch: Switch) -> str:
 
 def _ports(plan: Plan, switch: Switch) -> dict[Socket, _Described]:
     model = switch.model
-    generations = [speed.generation for speed in model.speeds]
+    older = [speed.generation for speed in model.speeds[1:]]
     ports = {}
     for link in plan.links_at[switch.name]:
         for near, far, cable in ((link.a, link.b, 0), (link.b, link.a, -1)):
             if near.device == switch.name and near.socket:
-                older = link.speed.generation in generations[1:] and link.speed.name != UNKNOWN
-                mode = link.speed.generation.lower() if older else ""
+                is_older = link.speed.generation in older and link.speed.name != UNKNOWN
+                mode = link.speed.generation.lower() if is_older else ""
                 name = _cli_name(switch, near.socket)
                 ports[near.socket] = _Described(name, _description(link, far, cable), mode)
     split = {socket._replace(half=0) for socket in ports if socket.half}
@@ -138,8 +139,11 @@ def _cli_name(switch: Switch, socket: Socket) -> str:
 def _description(link: Link, far: Port, cable: int) -> str:
     """The far port and the cable in this one. What does not fit is left out whole, never cut."""
     cable_id = link.cables[cable] if link.cables else ""
-    choices = (f"{far} {cable_id}", str(far), f"{far.device} {cable_id}", far.device, f"cable {cable_id}")
-    return next(text.strip() for text in choices if len(text) <= _DESCRIPTION_BYTES)
+    whole = f"{far.device}:{far.label} {cable_id}"
+    if len(whole) <= _DESCRIPTION_BYTES:
+        return whole.strip()
+    shorter = (str(far), f"{far.device} {cable_id}", far.device, f"cable {cable_id}")
+    return next(text.strip() for text in shorter if len(text) <= _DESCRIPTION_BYTES)
 
 
 def _splits(switch: Switch, halves: Sequence[Socket]) -> list[_Split]:

@@ -16,6 +16,7 @@ Cell = str | int | float | None
 WRITTEN_AT = datetime(2000, 1, 1)
 
 _BATCH_ROWS = 1_000
+_QUOTED = '",\r\n'
 _FORMULA_STARTS = tuple("=+-@\t\r")
 
 
@@ -47,36 +48,37 @@ def csv_text(columns: Sequence[str], rows: Iterable[Sequence[Cell]]) -> str:
 
 def csv_pieces(columns: Sequence[str], rows: Iterable[Sequence[Cell]]) -> Iterator[str]:
     """`csv_text`, some rows at a time."""
-    yield _csv_lines([columns])
+    yield _csv_line(columns) + "\n"
     rest = iter(rows)
     while batch := list(islice(rest, _BATCH_ROWS)):
-        yield _csv_lines(list(zip(*map(_csv_column, zip(*batch, strict=True)), strict=True)))
+        spelled = zip(*map(_csv_column, zip(*batch, strict=True)), strict=True)
+        yield "\n".join([",".join(row) or '""' for row in spelled]) + "\n"
 
 
 def json_text(data: object) -> str:
     return json.dumps(data, indent=2, ensure_ascii=False) + "\n"
 
 
-def _csv_lines(rows: Sequence[Sequence[str]]) -> str:
-    """Rows of one length. Nearly all need no quotes, and joining those is several times as fast."""
-    text, commas = "\n".join(map(",".join, rows)) + "\n", len(rows[0]) - 1
-    only_separators = text.count(",") == commas * len(rows) and text.count("\n") == len(rows)
-    if commas and only_separators and '"' not in text and "\r" not in text:
-        return text
+def _csv_line(cells: Sequence[str]) -> str:
     buffer = io.StringIO()
-    csv.writer(buffer, lineterminator="\n").writerows(rows)
-    return buffer.getvalue()
+    csv.writer(buffer).writerow(cells)
+    return buffer.getvalue().removesuffix("\r\n")
 
 
 def _csv_column(cells: Sequence[Cell]) -> Iterable[str]:
-    """A column has few distinct values, and most need no change."""
+    """The cells as they are written. A column has few distinct values, and most need no change."""
     changed: dict[Cell, str] = {}
+    texts = []
     for cell in set(cells):
         if isinstance(cell, str):
+            texts.append(cell)
             if cell.startswith(_FORMULA_STARTS):
                 changed[cell] = f"'{cell}"
         elif cell is None:
             changed[cell] = ""
         else:
             changed[cell] = figure(cell, 4) if isinstance(cell, float) else str(cell)
+    together = "".join(texts)
+    if any(mark in together for mark in _QUOTED):
+        changed |= {text: _csv_line([changed.get(text, text)]) for text in texts if text}
     return cast("Iterable[str]", map(changed.get, cells, cells) if changed else cells)

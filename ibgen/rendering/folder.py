@@ -204,10 +204,15 @@ def _swap(
             _move_in(folder, staging, steps)
     finally:
         shutil.rmtree(staging, ignore_errors=True)
-        for path in (*stale, *fresh):
-            for parent in PurePosixPath(path).parents[:-1]:
-                with contextlib.suppress(OSError):
-                    (folder / parent).rmdir()
+        for parent in {path.rpartition("/")[0] for path in (*stale, *fresh)}:
+            _prune(folder, PurePosixPath(parent))
+
+
+def _prune(folder: Path, inner: PurePosixPath) -> None:
+    """Remove a folder if it is empty, and likewise those around it."""
+    for each in (inner, *inner.parents)[:-1]:
+        with contextlib.suppress(OSError):
+            (folder / each).rmdir()
 
 
 def _move_in(folder: Path, staging: Path, paths: list[str]) -> None:

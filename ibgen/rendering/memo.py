@@ -5,9 +5,11 @@ The memo is in the user's cache and never in the pack. Without one, a build only
 
 import hashlib
 import json
+import os
 import sys
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -25,20 +27,31 @@ class BuildMemo(NamedTuple):
     fingerprint: str
     #: The SHA-256 of each file that was made.
     digests: Mapping[str, str]
+    #: The plan's warnings, as they were printed.
+    warnings: str
+    draft: bool
 
 
-def fingerprint(read: Iterable[tuple[str, str]], stamp: str, templates: Path | None) -> str:
-    """A digest of all that a pack depends on: the files read, the user's templates, and ibgen itself."""
+def fingerprint(facts: Sequence[object], files: Iterable[Path]) -> str:
+    """A digest of all that a pack depends on: these JSON values, these files, and ibgen itself."""
+    parts = [facts, [(str(path), _digest(path)) for path in sorted(files)], _program()]
+    return hashlib.sha256(json.dumps(parts).encode()).hexdigest()
+
+
+@cache
+def _program() -> list[str]:
+    """The digests of ibgen's own files, and the versions of what it runs on."""
     from importlib.metadata import version
 
-    from ibgen.rendering.templates import own_templates
-
-    folders = (Path(__file__).parents[1], resource_folder("templates"), resource_folder("schemas"))
-    sources = [path for folder in folders for path in folder.rglob("*.*") if path.suffix != ".pyc"]
-    sources += own_templates(templates) if templates else []
-    digests = [(str(path), _digest(path)) for path in sorted(sources)]
-    parts = [list(read), stamp, digests, sys.version, [version(name) for name in _LIBRARIES]]
-    return hashlib.sha256(json.dumps(parts).encode()).hexdigest()
+    tops = (Path(__file__).parents[1], resource_folder("templates"), resource_folder("schemas"))
+    sources = [
+        os.path.join(folder, name)  # noqa: PTH118 (pathlib takes longer than the hashing)
+        for top in tops
+        for folder, _, names in os.walk(top)
+        for name in names
+        if not name.endswith(".pyc")
+    ]
+    return [*(f"{path} {_digest(path)}" for path in sorted(sources)), sys.version, *map(version, _LIBRARIES)]
 
 
 def remember(folder: Path, memo: BuildMemo) -> None:
@@ -50,7 +63,7 @@ def recall(folder: Path) -> BuildMemo:
     """An empty one where there is none."""
     with suppress(OSError, ValueError, TypeError):
         return BuildMemo(*json.loads(_memo_path(folder).read_bytes()))
-    return BuildMemo("", {})
+    return BuildMemo("", {}, "", True)
 
 
 def is_untouched(folder: Path, memo: BuildMemo) -> bool:
@@ -64,8 +77,8 @@ def _memo_path(folder: Path) -> Path:
     return platformdirs.user_cache_path("ibgen") / hashlib.sha256(bytes(folder.resolve())).hexdigest()
 
 
-def _digest(path: Path) -> str:
+def _digest(path: Path | str) -> str:
     """Empty for what cannot be read."""
-    with suppress(OSError), path.open("rb") as file:
+    with suppress(OSError), open(path, "rb", buffering=0) as file:  # noqa: PTH123
         return hashlib.file_digest(file, "sha256").hexdigest()
     return ""

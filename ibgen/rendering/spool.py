@@ -55,6 +55,8 @@ def spooled(files: list[File], share: bool, progress: Progress) -> Iterator[Spoo
     """Make the files. The list is emptied, so that what a folder's files share is freed after them."""
     total = len(files)
     jobs = list(grouped((tuple(file.path.split("/")[:-1][:2]), file) for file in files).values())
+    # Workbooks go first, so that the second process seldom has to import openpyxl too.
+    jobs.sort(key=lambda job: not any(file.path.endswith(".xlsx") for file in job))
     files.clear()
     spool, problems = Spool(), Problems()
     with tempfile.TemporaryFile() as own_store, tempfile.TemporaryFile() as other_store:

@@ -4,12 +4,15 @@ import re
 import shlex
 import traceback
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import lru_cache
 from itertools import islice
 from pathlib import Path, PurePath
+from pickle import UnpicklingError
 
 import jinja2
+import platformdirs
+from jinja2.bccache import Bucket
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 from ibgen.diagnostics import InputError, refusal
@@ -86,6 +89,23 @@ class _Loader(jinja2.BaseLoader):
         raise jinja2.TemplateNotFound(template, f"there is no template {template}")
 
 
+class _Compiled(jinja2.FileSystemBytecodeCache):
+    """Keeps the built-in templates compiled in the user's cache. Where that fails, they only take longer."""
+
+    def get_source_checksum(self, source: str) -> str:
+        """The code also depends on Jinja's version, and on the settings in this file."""
+        return super().get_source_checksum(jinja2.__version__ + Path(__file__).read_text("utf-8") + source)
+
+    def load_bytecode(self, bucket: Bucket) -> None:
+        with suppress(OSError, EOFError, UnpicklingError):
+            super().load_bytecode(bucket)
+
+    def dump_bytecode(self, bucket: Bucket) -> None:
+        with suppress(OSError):
+            Path(self.directory).mkdir(parents=True, exist_ok=True)
+            super().dump_bytecode(bucket)
+
+
 class _Sandbox(ImmutableSandboxedEnvironment):
     def is_safe_attribute(self, obj: object, attr: str, value: object) -> bool:
         # Jinja's own rules would let a template read and write files through a path's methods.
@@ -97,6 +117,9 @@ def _environment(own_folder: Path | None) -> jinja2.Environment:
     kind = _Sandbox if own_folder else jinja2.Environment
     environment = kind(
         loader=_Loader(own_folder),
+        bytecode_cache=None
+        if own_folder
+        else _Compiled(str(platformdirs.user_cache_path("ibgen") / "templates")),
         undefined=jinja2.StrictUndefined,
         autoescape=jinja2.select_autoescape(("html.j2", "svg.j2")),
         trim_blocks=True,

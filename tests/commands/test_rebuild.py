@@ -50,7 +50,8 @@ def test_files_are_made_again_after_any_change_and_only_then(site, monkeypatch):
         (site / name).write_bytes(before + b"\n")
         assert makes_files(monkeypatch, "--check"), name
         (site / name).write_bytes(before)
-    for name in ("own/summary.md.j2", "own/footer.j2"):
+    (kept,) = (site / "pod.changes").iterdir()
+    for name in ("own/summary.md.j2", "own/footer.j2", "own/summary.md.j2.txt", f"{kept}/work-order.csv"):
         (site / name).touch()
         assert makes_files(monkeypatch), name
         (site / name).unlink()
@@ -60,7 +61,16 @@ def test_files_are_made_again_after_any_change_and_only_then(site, monkeypatch):
         (site / "away").rename(site / name)
     assert not makes_files(monkeypatch)
     monkeypatch.setattr(memo, "resource_folder", lambda name: site / "own")
+    monkeypatch.setattr(memo, "_program", memo._program.__wrapped__)
     assert makes_files(monkeypatch)
+
+
+def test_a_build_that_plans_nothing_says_what_the_first_said(tmp_path):
+    inventory = write_inventory(tmp_path, servers(2, labels={"rail_colors": {"5": "red"}}))
+    first, second = (run("build", inventory, "-o", tmp_path / "out") for _ in range(2))
+    assert "[unused-key]" in first.stderr
+    assert second.stderr == first.stderr
+    assert second.stdout.endswith("(0 written), a draft until `ibgen lock` issues it\n")
 
 
 def test_a_cache_that_cannot_be_written_costs_only_time(site, monkeypatch):

@@ -2,11 +2,19 @@
 
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
-from ibgen.cli.common import PATH, inventory_argument, planned, progress, warn_of_filled
-from ibgen.model.plan import Plan
+from ibgen.cli.common import (
+    PATH,
+    inventory_argument,
+    print_warnings,
+    progress,
+    warn_of_filled,
+    warning_text,
+    working,
+)
 from ibgen.model.words import counted
 from ibgen.outputs import is_selected, select_files
 from ibgen.outputs._left_out import left_out_labels
@@ -14,6 +22,9 @@ from ibgen.reading.text import recording_reads
 from ibgen.rendering.folder import Changes, check_folder, write_folder
 from ibgen.rendering.memo import BuildMemo, fingerprint, is_untouched, recall, remember
 from ibgen.rendering.spool import spooled
+
+if TYPE_CHECKING:
+    from ibgen.inventory.spec import Inventory
 
 _SHOWN = 20
 #: With fewer links, a second process saves nothing.
@@ -31,38 +42,67 @@ def command(inventory: Path, output: Path | None, only: tuple[str, ...], check: 
     Every file is made before any is replaced, so an error leaves the folder as it was. A sheet that someone
     has filled in is never replaced.
     """
-    with recording_reads() as read:
-        plan = planned(inventory)
-    folder = output or Path("out") / plan.name
+    from ibgen.inventory.loader import load_inventory
+
+    with working(f"Reading {inventory.name}"), recording_reads() as read:
+        loaded = load_inventory(inventory)
+    folder = output or Path("out") / loaded.name
     paths = [part.strip().removeprefix("./") for text in only for part in text.split(",") if part.strip()]
-    key = "" if paths else fingerprint(read, plan.stamp, plan.templates)
-    covers = partial(is_selected, only=paths)
-    last = recall(folder)
-    changes, count = Changes(), len(last.digests)
-    if not (key and key == last.fingerprint and is_untouched(folder, last)):
-        with spooled(select_files(plan, paths), len(plan.links) >= WORTH_SHARING, progress) as files:
-            if check:
-                changes = check_folder(folder, files, covers)
-            else:
-                changes = write_folder(folder, files, covers, go_around=True, written=last.digests)
-            count = len(files)
-            # A template that was edited during the build leaves it open which version the pack has.
-            if key and not check and key == fingerprint(read, plan.stamp, plan.templates):
-                remember(folder, BuildMemo(key, files.digests()))
+    key = "" if paths else _fingerprint(loaded, read)
+    memo = recall(folder)
+    if key and key == memo.fingerprint and is_untouched(folder, memo):
+        click.echo(memo.warnings, err=True, nl=False)
+        changes = Changes()
+    else:
+        changes, memo = _make(loaded, folder, paths, check, memo)
+        # A template that was edited during the build leaves it open which version the pack has.
+        if key and not check and key == _fingerprint(loaded, read):
+            remember(folder, memo._replace(fingerprint=key))
     if check:
         _report_check(folder, changes)
     else:
-        _report_build(folder, changes, count, plan)
+        _report_build(folder, changes, memo)
 
 
-def _report_build(folder: Path, changes: Changes, count: int, plan: Plan) -> None:
+def _fingerprint(inventory: "Inventory", read: list[tuple[str, str]]) -> str:
+    """Beside what loading read, the planner reads the kept changes, and the outputs read templates."""
+    from ibgen.inventory.lock import lock_path
+    from ibgen.inventory.lock.stamps import changes_folder
+    from ibgen.rendering.templates import own_templates
+
+    kept = changes_folder(lock_path(inventory.path))
+    later = [*kept.glob("*/review.md"), *kept.glob("*/work-order.csv")]
+    if inventory.templates:
+        later += own_templates(inventory.templates)
+    stamp = inventory.lock.stamp if inventory.lock else ""
+    return fingerprint([read, stamp, repr(inventory.notices)], later)
+
+
+def _make(
+    inventory: "Inventory", folder: Path, only: list[str], check: bool, last: BuildMemo
+) -> tuple[Changes, BuildMemo]:
+    from ibgen.planner import make_plan
+
+    with working(f"Planning {inventory.path.name}"):
+        plan = make_plan(inventory)
+    print_warnings(plan)
+    covers = partial(is_selected, only=only)
+    with spooled(select_files(plan, only), len(plan.links) >= WORTH_SHARING, progress) as files:
+        if check:
+            changes = check_folder(folder, files, covers)
+        else:
+            changes = write_folder(folder, files, covers, go_around=True, written=last.digests)
+        return changes, BuildMemo("", files.digests(), warning_text(plan), plan.draft)
+
+
+def _report_build(folder: Path, changes: Changes, memo: BuildMemo) -> None:
     warn_of_filled(folder, changes.filled)
     for path, notice in left_out_labels(folder):
         click.echo(f"{path}: warning: {notice}", err=True)
     written = len(changes.missing) + len(changes.changed)
     removed = f", {len(changes.stale):,} removed" if changes.stale else ""
-    state = "a draft until `ibgen lock` issues it" if plan.draft else "as issued"
-    click.echo(f"{folder}: {counted(count, 'file')} ({written:,} written{removed}), {state}")
+    state = "a draft until `ibgen lock` issues it" if memo.draft else "as issued"
+    click.echo(f"{folder}: {counted(len(memo.digests), 'file')} ({written:,} written{removed}), {state}")
 
 
 def _report_check(folder: Path, changes: Changes) -> None:

@@ -121,8 +121,6 @@ class ListCells:
             return [self._plan.racks[end.rack].hall for end in ends]
         if field == "slot":
             return [self._slots[end.device] for end in ends]
-        if field == "port":
-            return [end.ports[0] if len(end.ports) == 1 else end.port for end in ends]
         return map(attrgetter(field), ends)
 
     def _of(self, name: str, listing: Sequence[Pull]) -> Iterable[Cell]:

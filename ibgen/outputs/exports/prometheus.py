@@ -26,9 +26,12 @@ def _metrics(plan: Plan) -> str:
     ]
     unmapped = dict.fromkeys(plan.fabrics, 0)
     for link in plan.links:
+        if not plan.guids.rows:
+            unmapped[link.fabric] += 2
+            continue
         for near, far, cables in ((link.a, link.b, link.cables), (link.b, link.a, link.cables[::-1])):
-            guids = () if is_number_assumed(plan, near) else plan.guids.of(*guid_key(near))
-            if guids:
+            guids = plan.guids.of(*guid_key(near))
+            if guids and not is_number_assumed(plan, near):
                 about = _labels(plan, link, near, far, cables)
                 lines += (f"ibgen_port_info{{{_key(guid, near)},{about}}} 1" for guid in guids)
             else:

@@ -54,22 +54,25 @@ def _host_type(names: set[str]) -> str:
 def _topo(plan: Plan, fabric: str, types: Mapping[str, str]) -> str:
     """A system is a host or a chassis. Where a chassis has two switches, a port's name says which."""
 
-    def system(name: str) -> tuple[str, str]:
-        return types[name], plan.switches[name].chassis if name in plan.switches else name
+    boxes_of = {
+        name: (kind, plan.devices[name].chassis if name in plan.switches else name)
+        for name, kind in types.items()
+    }
+    chips = {s.name: f"{chip(s)}/" if shares_chassis(s) else "" for s in plan.switches_in[fabric]}
 
     def port(end: Port) -> str:
-        switch = plan.switches.get(end.device)
-        if switch is None:
-            return f"{end.adapter}/P{end.ib_port}"
-        return f"{chip(switch)}/P{end.ib_port}" if shares_chassis(switch) else f"P{end.ib_port}"
+        return f"{chips[end.device]}P{end.ib_port}" if end.socket else f"{end.adapter}/P{end.ib_port}"
 
     wires: dict[str, list[tuple[int, str, str, str, str]]] = {name: [] for name in types}
     for link in plan.links_in[fabric]:
-        for near, far in ((link.a, link.b), (link.b, link.a)):
-            # A host appears only as the far end.
-            if near.socket:
-                wires[near.device].append((near.ib_port, port(near), *system(far.device), port(far)))
-    boxes = grouped((system(name), row) for name, rows in wires.items() for row in sorted(rows))
+        a, b = link.a, link.b
+        a_port, b_port = port(a), port(b)
+        # A host appears only as the far end.
+        if a.socket:
+            wires[a.device].append((a.ib_port, a_port, *boxes_of[b.device], b_port))
+        if b.socket:
+            wires[b.device].append((b.ib_port, b_port, *boxes_of[a.device], a_port))
+    boxes = grouped((boxes_of[name], row) for name, rows in wires.items() for row in sorted(rows))
     systems = [(kind, name, rows) for (kind, name), rows in boxes.items()]
     return render_template("exports/fabric.topo.j2", plan.templates, systems=systems)
 

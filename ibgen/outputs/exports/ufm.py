@@ -83,13 +83,15 @@ def guid_key(end: Port) -> tuple[str, str]:
 def _ndt(plan: Plan, fabric: str) -> str:
     """UFM knows a host's port by its node description, and a switch's by its IB number."""
 
+    names = {
+        s.name: f"MF0;{s.chassis}:{s.model.system_type}/{chip(s)}" if shares_chassis(s) else s.name
+        for s in plan.switches_in[fabric]
+    }
+
     def cells(end: Port) -> tuple[str, str]:
-        switch = plan.switches.get(end.device)
-        if switch is None:
-            return end.device, f"{end.device} {end.adapter}"
-        if shares_chassis(switch):
-            return f"MF0;{switch.chassis}:{switch.model.system_type}/{chip(switch)}", f"Port {end.ib_port}"
-        return end.device, f"Port {end.ib_port}"
+        if end.socket:
+            return names[end.device], f"Port {end.ib_port}"
+        return end.device, f"{end.device} {end.adapter}"
 
     rows = []
     for link in plan.links_in[fabric]:

@@ -41,8 +41,7 @@ class Setting:
 
 def pdf_width(text: str, bold: bool) -> float:
     """A text's width at 1 pt."""
-    widths = _WIDTHS[bold]
-    return sum([widths[code] for code in pdf_bytes(text)]) / 1000
+    return sum(map(_WIDTHS[bold].__getitem__, pdf_bytes(text))) / 1000
 
 
 def pdf_bytes(text: str) -> bytes:
@@ -117,20 +116,21 @@ def _refusal(plan: Plan, stock: LabelStock, misfits: Sequence[AnyLabel]) -> Inpu
     )
 
 
-class _Shape:
-    """What the labels share whose texts below the title are equally wide."""
+class _Shape(dict[float, Setting]):
+    """The settings of labels whose texts below the title are equally wide, by the title's width at 1 pt."""
 
     def __init__(self, title_slot: Slot, setting: Setting) -> None:
-        self.title_slot = title_slot
-        #: By the size of the title.
-        self.settings = {title_slot.size: setting}
+        self._slot = title_slot
+        self._by_size = {title_slot.size: setting}
 
-    def with_title(self, size: float) -> Setting:
-        if size not in self.settings:
-            full = self.settings[self.title_slot.size]
-            lines = ((self.title_slot, size, True), *full.lines[1:])
-            self.settings[size] = Setting(full.code, lines, min(full.least, size))
-        return self.settings[size]
+    def __missing__(self, title_width: float) -> Setting:
+        size = _size(self._slot, title_width)
+        if size not in self._by_size:
+            full = self._by_size[self._slot.size]
+            lines = ((self._slot, size, True), *full.lines[1:])
+            self._by_size[size] = Setting(full.code, lines, min(full.least, size))
+        setting = self[title_width] = self._by_size[size]
+        return setting
 
 
 class _Setter:
@@ -165,7 +165,7 @@ class _Setter:
             shape = self._by_text[key] = self._shape(label, texts, weights)
         if title != self._title:
             self._title, self._title_width = title, self._measure(title, True)
-        return shape.with_title(_size(shape.title_slot, self._title_width)), texts
+        return shape[self._title_width], texts
 
     def _shape(self, label: AnyLabel, texts: Texts, weights: Sequence[bool]) -> _Shape:
         room = self._colored if label.colors else self._plain

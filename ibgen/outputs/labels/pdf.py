@@ -5,9 +5,10 @@ canvas would cost ten times as much for each label, and hold every page uncompre
 """
 
 import io
+import struct
 import textwrap
 import zlib
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache, lru_cache
 from itertools import islice
 from typing import Any
@@ -15,6 +16,7 @@ from typing import Any
 import zxingcpp
 
 from ibgen.model.labels import LabelSettings, LabelSheet, LabelStock
+from ibgen.model.lookup import Lookup
 from ibgen.model.plan import Plan
 from ibgen.outputs.labels.face import PT_PER_MM, Code, Slot, color_bar
 from ibgen.outputs.labels.label import AnyLabel
@@ -82,11 +84,9 @@ def _notice_page(sheet: LabelSheet, notice: str) -> str:
 
 def _drawings(plan: Plan, labels: Sequence[AnyLabel], stock: LabelStock) -> Iterator[str]:
     """What each face of each label shows."""
-    forms: dict[Setting, str] = {}
+    forms, in_hex = Lookup(_form), Lookup(_row_in_hex).__getitem__
     code, side, rows = "", 0, ""
     for label, setting, texts in set_labels(plan, labels, stock):
-        if setting not in forms:
-            forms[setting] = _form(setting)
         whole = "".join(texts)
         if "(" in whole or ")" in whole or "\\" in whole:
             texts = tuple(map(_escaped, texts))
@@ -95,7 +95,7 @@ def _drawings(plan: Plan, labels: Sequence[AnyLabel], stock: LabelStock) -> Iter
             drawing += _bar(color_bar(stock), label.colors)
         if setting.code:
             if label.code != code:
-                code, (side, rows) = label.code, _symbol(label.code)
+                code, (side, rows) = label.code, _symbol(label.code, in_hex)
             drawing = f"{drawing}{_symbol_start(setting.code, side)}{rows}>\nEI\n"
         yield drawing
 
@@ -142,15 +142,17 @@ def _bar(box: tuple[float, float, float, float], colors: tuple[str, ...]) -> str
     return f"q {2 * inset} w {' '.join(parts)} Q\n"
 
 
-def _symbol(text: str) -> tuple[int, str]:
+def _symbol(text: str, in_hex: Callable[[bytes], str]) -> tuple[int, str]:
     """A Data Matrix code's side, and its rows in hex, each filled up to whole bytes. A dark module is 0."""
     barcode = zxingcpp.create_barcode(text, zxingcpp.BarcodeFormat.DataMatrix, force_square=True)
     image: Any = barcode.to_image(add_quiet_zones=False)
     side = image.shape[0]
-    bits = bytes(memoryview(image)).translate(_BITS)
-    padding = b"1" * (-side % 8)
-    rows = padding.join([bits[first : first + side] for first in range(0, side * side, side)]) + padding
-    return side, f"{int(rows, 2):0{len(rows) // 4}x}"
+    return side, "".join(map(in_hex, struct.unpack(f"{side}s" * side, memoryview(image))))
+
+
+def _row_in_hex(pixels: bytes) -> str:
+    bits = pixels.translate(_BITS) + b"1" * (-len(pixels) % 8)
+    return f"{int(bits, 2):0{len(bits) // 4}x}"
 
 
 @cache

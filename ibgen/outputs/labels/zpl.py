@@ -2,8 +2,9 @@
 
 import itertools
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache
+from operator import itemgetter
 
 from ibgen.model.labels import LabelStock
 from ibgen.model.plan import Plan
@@ -14,7 +15,8 @@ from ibgen.rendering.templates import render_template
 
 # Labels go through the template in batches, since Jinja holds every piece of a rendering at once.
 _BATCH = 500
-_UNSAFE = re.compile(r"[^ -}]|[\\^]")
+#: All but printable ASCII, and also the backslash, `^` and `~`.
+_UNSAFE = re.compile(r"[^ -\[\]_-}]")
 
 
 def label_roll(plan: Plan, labels: Sequence[AnyLabel], stock: LabelStock, notice: str = "") -> Iterator[str]:
@@ -76,8 +78,8 @@ class _Roll:
         """A label's fields: a line for its code, and one for each text."""
         data = (code, *texts)
         if _UNSAFE.search("".join(data)):
-            return self._form(setting, "").format(*map(_field_data, data))
-        return self._form(setting, "^FD").format(*data)
+            return self._form(setting, "")(tuple(map(_field_data, data)))
+        return self._form(setting, "^FD")(data)
 
     def pieces(
         self, code: str, setting: Setting, texts: Texts
@@ -87,14 +89,15 @@ class _Roll:
         ]
         return self._symbols(setting.code) if setting.code else [], _field_data(code), lines
 
-    def _new_form(self, setting: Setting, command: str) -> str:
-        """For `str.format`, with the code as field 0. `command` comes before each field's data."""
+    def _new_form(self, setting: Setting, command: str) -> Callable[[Texts], str]:
+        """Makes a body of the code and the texts. `command` comes before each field's data."""
         rows = {0: self._symbols(setting.code) if setting.code else []}
         rows |= {number: self._fields(*line[:2]) for number, line in enumerate(setting.lines, 1) if line}
-        return "".join(
-            "".join(f"{opening}{command}{{{number}}}^FS" for opening in openings) + "\n"
-            for number, openings in rows.items()
+        form = "".join(
+            "".join(f"{opening}{command}%s^FS" for opening in openings) + "\n" for openings in rows.values()
         )
+        in_order = itemgetter(*(number for number, openings in rows.items() for _ in openings))
+        return lambda data: form % in_order(data)
 
     def _fields(self, slot: Slot, size: float) -> list[str]:
         height = int(size * self.dpi / 72)

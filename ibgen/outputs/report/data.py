@@ -3,10 +3,12 @@
 Rows refer to each other by index, and whatever many rows share is stored once.
 """
 
-import json
 import zlib
 from collections.abc import Hashable, Iterable, Mapping, Sequence
+from functools import partial
 from typing import Generic, TypeVar
+
+import orjson
 
 from ibgen.analysis.pathways import bundle_way, sections
 from ibgen.model import field
@@ -25,7 +27,8 @@ T = TypeVar("T", bound=Hashable)
 _Row = Sequence[object]
 _Tables = dict[str, Iterable[_Row]]
 
-_encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), check_circular=False).encode
+#: A named tuple becomes a list.
+_encode = partial(orjson.dumps, default=list)
 
 
 class _Pool(dict[T, int], Generic[T]):
@@ -96,11 +99,11 @@ def page_data(
         **_cables(plan, devices),
         **_links(plan, devices),
     }
-    texts = {name: ",\n".join(map(_encode, rows)) for name, rows in tables.items()}
+    texts = {name: b",\n".join(map(_encode, rows)) for name, rows in tables.items()}
     # A phone keeps the marks of each issue apart. A draft has no stamp, so its cables tell it from others.
-    edition = plan.stamp or f"draft-{zlib.crc32(texts['cables'].encode()):08x}"
+    edition = plan.stamp or f"draft-{zlib.crc32(texts['cables']):08x}"
     texts["about"] = _encode((plan.name, plan.stamp, edition, marks is None, plan.sheets.length_unit))
-    text = ",\n".join(f'"{name}":[\n{rows}]' for name, rows in texts.items())
+    text = ",\n".join(f'"{name}":[\n{rows.decode()}]' for name, rows in texts.items())
     return "{" + text.replace("<", "\\u003c") + "}"
 
 

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 
 from ibgen.analysis import units
 from ibgen.analysis.figures import figures
@@ -10,9 +11,9 @@ from ibgen.model.plan import Plan
 from ibgen.model.words import plural_of
 from ibgen.outputs.order import order_lines
 from ibgen.outputs.report.data import page_data
-from ibgen.outputs.report.groups import group_fabric
+from ibgen.outputs.report.groups import Grouping, group_fabric
 from ibgen.outputs.report.marks import Highlight, tally
-from ibgen.outputs.report.picture import WIDTH, draw
+from ibgen.outputs.report.picture import WIDTH, Picture, draw
 from ibgen.outputs.report.tints import rail_styles
 from ibgen.rendering.templates import render_template
 
@@ -21,8 +22,7 @@ def page_html(
     plan: Plan, title: str, marks: Sequence[Highlight] | None, to_order: Mapping[str, int] | None = None
 ) -> str:
     """`marks` is None for the plain report, and may be empty for a check that found nothing."""
-    groupings = [group_fabric(plan, fabric) for fabric in plan.fabrics.values()]
-    colors = plan.labels.rail_colors
+    groupings, pictures = _drawn(plan)
     rack_kw = {name: draw.with_hosts_w / 1000 for name, draw in figures(plan).power.racks.items()}
     order = order_lines(plan, plan.required if to_order is None else to_order)
     amounts = [line.amount for line in order if line.amount is not None]
@@ -35,8 +35,8 @@ def page_html(
         tally=tally(marks or ()),
         tiles=_tiles(plan),
         width=WIDTH,
-        rail_styles=rail_styles(colors),
-        fabrics=[(draw(grouping, colors), _fabric_facts(plan, grouping.fabric)) for grouping in groupings],
+        rail_styles=rail_styles(plan.labels.rail_colors),
+        fabrics=[(picture, _fabric_facts(plan, picture.fabric)) for picture in pictures],
         order=order,
         order_title="Order" if to_order is None else "Order for this change",
         priced=len(amounts),
@@ -46,15 +46,20 @@ def page_html(
 
 
 def topology_svg(plan: Plan) -> str:
-    colors = plan.labels.rail_colors
-    pictures = [draw(group_fabric(plan, fabric), colors) for fabric in plan.fabrics.values()]
     return render_template(
         "report/topology.svg.j2",
         plan.templates,
         width=WIDTH,
-        pictures=pictures,
-        rail_styles=rail_styles(colors),
+        pictures=_drawn(plan)[1],
+        rail_styles=rail_styles(plan.labels.rail_colors),
     )
+
+
+@lru_cache(maxsize=1)
+def _drawn(plan: Plan) -> tuple[list[Grouping], list[Picture]]:
+    """The page and the picture show the same drawing of each fabric."""
+    groupings = [group_fabric(plan, fabric) for fabric in plan.fabrics.values()]
+    return groupings, [draw(grouping, plan.labels.rail_colors) for grouping in groupings]
 
 
 def _tiles(plan: Plan) -> list[tuple[str, str, str]]:

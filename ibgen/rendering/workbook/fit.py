@@ -4,11 +4,11 @@ A viewer cannot be relied on to fit rows and columns itself, and none fits a mer
 """
 
 import re
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Iterable
 from functools import lru_cache, partial
 from itertools import accumulate
-from typing import TypeVar
 
+from ibgen.model.lookup import Lookup
 from ibgen.rendering.workbook import TALLEST_ROW_PT, Formula, Style, Value
 
 _GLYPHS = {
@@ -28,19 +28,6 @@ _TENTHS = bytes(round(10 * _GLYPHS.get(chr(code), 1)) for code in range(256))
 _WORDS = re.compile(r"[^- ]*[- ]|[^- ]+")
 _PADDING = 1.2
 _GAP = 0.6
-_Key = TypeVar("_Key", bound=Hashable)
-_Result = TypeVar("_Result")
-
-
-class Memo(dict[_Key, _Result]):
-    """A function's results by its one argument. A look-up costs a fraction of a cached call."""
-
-    def __init__(self, function: Callable[[_Key], _Result]) -> None:
-        self._function = function
-
-    def __missing__(self, key: _Key) -> _Result:
-        result = self[key] = self._function(key)
-        return result
 
 
 def needed_width(value: Value, style: Style) -> float:
@@ -86,8 +73,8 @@ def _scale(style: Style) -> float:
 
 
 @lru_cache(maxsize=8)
-def _line_counts(room: float) -> Memo[str, int]:
-    return Memo(partial(_lines, room))
+def _line_counts(room: float) -> Lookup[str, int]:
+    return Lookup(partial(_lines, room))
 
 
 def _lines(room: float, text: str) -> int:

@@ -4,6 +4,7 @@ import io
 import re
 import zipfile
 from collections.abc import Iterator
+from copy import copy
 from typing import Any
 
 from openpyxl import Workbook
@@ -11,6 +12,7 @@ from openpyxl.cell import Cell
 from openpyxl.styles import Alignment, Border, Font, PatternFill, Side
 from openpyxl.styles.differential import DifferentialStyle
 from openpyxl.styles.numbers import NumberFormat
+from openpyxl.worksheet.filters import AutoFilter
 from openpyxl.writer.excel import ExcelWriter
 
 from ibgen.rendering.files import WRITTEN_AT
@@ -48,13 +50,16 @@ class Frame:
 
     def add_tab(self, name: str, filtered: str, printed: str, heading_rows: int, hidden: bool) -> str:
         """Each range is as `A1:C9`, or empty. Gives the path for the sheet's XML."""
-        tab = self._book.create_sheet(name)
-        tab.auto_filter.ref = filtered or None
+        # A new worksheet takes openpyxl a millisecond, and only its name and ranges are written.
+        tab: Any = copy(self._scratch)
+        tab._WorkbookChild__title = name
+        tab.auto_filter = AutoFilter(filtered or None)
         tab.sheet_state = "hidden" if hidden else "visible"
         if printed:
             tab.print_area = printed
         if heading_rows:
             tab.print_title_rows = f"1:{heading_rows}"
+        self._book._sheets.append(tab)
         return f"xl/worksheets/sheet{len(self._book._sheets)}.xml"
 
     def parts(self) -> Iterator[tuple[str, bytes]]:

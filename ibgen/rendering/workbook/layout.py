@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from functools import cache, partial
 from itertools import accumulate, cycle, groupby, repeat, zip_longest
 
+from ibgen.model.lookup import Lookup
 from ibgen.model.words import listed
 from ibgen.reading.tables import column_letter
 from ibgen.rendering.workbook import (
@@ -24,7 +25,7 @@ from ibgen.rendering.workbook import (
     Styled,
     StyledRow,
 )
-from ibgen.rendering.workbook.fit import Memo, folded_width, needed_height_pt, needed_width
+from ibgen.rendering.workbook.fit import folded_width, needed_height_pt, needed_width
 
 _WIDEST = 120
 _LOWEST_PT = 15.5
@@ -70,9 +71,9 @@ class SheetFitter:
     """Lays out all sheets of one workbook."""
 
     def __init__(self) -> None:
-        self._widths = cache(lambda style: Memo(partial(_width, style)))
-        self._folded = cache(lambda style: Memo(partial(_folded_width, style)))
-        self._heights = cache(lambda style, width: Memo(partial(_height_pt, style, [width])))
+        self._widths = cache(lambda style: Lookup(partial(_width, style)))
+        self._folded = cache(lambda style: Lookup(partial(_folded_width, style)))
+        self._heights = cache(lambda style, width: Lookup(partial(_height_pt, style, [width])))
 
     def body(self, sheet: Sheet) -> Body:
         given = list(sheet.rows)
@@ -144,7 +145,7 @@ class SheetFitter:
     def _set_heights(self, values: Sequence[set[Cell]], has_styled: bool, body: Body) -> None:
         for index, (style, cells) in enumerate(zip(body.styles, values, strict=False)):
             if has_styled and Styled in map(type, cells):
-                needs = Memo(partial(_height_pt, style, body.widths[index:]))
+                needs = Lookup(partial(_height_pt, style, body.widths[index:]))
             elif style.wrap:
                 needs = self._heights(style, body.widths[index])
             else:

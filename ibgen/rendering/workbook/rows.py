@@ -11,9 +11,9 @@ from html import escape
 from itertools import count, islice
 from operator import getitem
 
+from ibgen.model.lookup import Lookup
 from ibgen.reading.tables import column_letter
 from ibgen.rendering.workbook import Cell, Formula, Style, Styled, Value
-from ibgen.rendering.workbook.fit import Memo
 from ibgen.rendering.workbook.layout import Body, RowLook
 
 _MAX_TEXT = 32_767
@@ -35,9 +35,9 @@ class _ColumnCells(dict[Cell, bytes]):
         super().__init__({None: b""})
         self._style = style
         start = f'<c r="{column_letter(index)}{_ROW}" s='
-        self._starts = Memo[Style, str](lambda own: f'{start}"{style_id(own)}"')
+        self._starts = Lookup[Style, str](lambda own: f'{start}"{style_id(own)}"')
         # The text format keeps `1/2` text even when edited.
-        self._text_starts = Memo[Style, str](lambda own: self._starts[own._replace(number_format="@")])
+        self._text_starts = Lookup[Style, str](lambda own: self._starts[own._replace(number_format="@")])
 
     def __missing__(self, cell: Cell) -> bytes:
         value, style = cell[:2] if isinstance(cell, Styled) else (cell, self._style)
@@ -52,7 +52,7 @@ class RowWriter:
 
     def __init__(self, style_id: Callable[[Style], int]) -> None:
         self._column = cache(partial(_ColumnCells, style_id))
-        self._looks = cache(lambda styles: Memo(partial(self._look, styles)))
+        self._looks = cache(lambda styles: Lookup(partial(self._look, styles)))
 
     def xml(self, body: Body) -> Iterator[bytes]:
         """Some rows at a time."""

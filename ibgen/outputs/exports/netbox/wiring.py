@@ -6,7 +6,7 @@ of a large trunk, so a trunk ends on one rear port, which has a position for eac
 """
 
 from collections.abc import Collection, Iterable, Iterator, Mapping
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Literal, NamedTuple
 
 from ibgen.model.devices import Device, Host, Panel, Switch
@@ -14,7 +14,7 @@ from ibgen.model.grouping import grouped
 from ibgen.model.hardware import UNKNOWN, HostPort, Socket, Speed
 from ibgen.model.names import without_leg
 from ibgen.model.plan import Plan
-from ibgen.model.wiring import Cable, End, Link, Port, Position
+from ibgen.model.wiring import End, Link, Port, Position
 from ibgen.rendering.files import Cell
 
 Fields = Mapping[str, Cell]
@@ -65,6 +65,7 @@ class Wiring:
         self._plan = plan
         self._whole = plan.exports.netbox.whole_cables
         self._fixed_panels = fixed_panels
+        self._cable_type = cache(self._type)
 
     @cached_property
     def ports(self) -> list[PortObject]:
@@ -94,16 +95,22 @@ class Wiring:
 
     def _hops(self, link: Link) -> Iterator[tuple[str, Termination, Termination]]:
         """Each cable of a link, between the stops around it. Only a trunk ends behind a panel."""
+        if not link.positions:
+            yield "".join(link.cables), self._interface(link.a), self._interface(link.b)
+            return
         stops: list[Port | Position] = [link.a, *link.positions, link.b]
-        for label, a, b in zip(link.cables or ("",), stops[:-1], stops[1:], strict=True):
+        for label, a, b in zip(link.cables, stops[:-1], stops[1:], strict=True):
             cable = self._plan.cables.get(without_leg(label))
             behind = cable is not None and cable.kind == "trunk"
             yield label, self._termination(a, behind), self._termination(b, behind)
 
+    def _interface(self, port: Port) -> Termination:
+        device = self._plan.devices[port.device]
+        return Termination(device.chassis, INTERFACE, _interface_name(device, port.label))
+
     def _termination(self, stop: Port | Position, behind: bool) -> Termination:
         if isinstance(stop, Port):
-            device = self._plan.devices[stop.device]
-            return Termination(device.chassis, INTERFACE, _interface_name(device, stop.label))
+            return self._interface(stop)
         if not behind:
             return Termination(stop.panel, FRONT, f"F{stop.number}")
         trunk = self._trunk_ends.get((stop.panel, f"R{stop.number}"))
@@ -122,24 +129,26 @@ class Wiring:
 
     def _fields(self, label: str, profile: str = "") -> Fields:
         cable = self._plan.cables.get(without_leg(label))
-        fields: dict[str, Cell] = {"type": "", "status": STATUS, "label": label}
-        fields |= {"length": None, "length_unit": "", "description": ""}
+        kind, length_m, unit, about = "", None, "", ""
         if cable and cable.part != UNKNOWN:
+            kind, length_m, unit = self._cable_type(cable.medium, cable.part), cable.length_m, "m"
             about = cable.part + (", length assumed" if cable.run.assumed else "")
-            fields |= {
-                "type": self._type(cable),
-                "length": cable.length_m,
-                "length_unit": "m",
-                "description": about,
-            }
+        fields: dict[str, Cell] = {
+            "type": kind,
+            "status": STATUS,
+            "label": label,
+            "length": length_m,
+            "length_unit": unit,
+            "description": about,
+        }
         if self._whole:
             bundle = bundle_name(self._plan, cable.bundle) if cable and cable.bundle else ""
             fields |= {"profile": profile, "bundle": bundle}
         return fields
 
-    def _type(self, cable: Cable) -> str:
-        plain = _CABLE_TYPES.get(cable.medium, "")
-        graded = f"{plain}-{self._plan.parts[cable.part].specs.get('grade', '').lower()}"
+    def _type(self, medium: str, part: str) -> str:
+        plain = _CABLE_TYPES.get(medium, "")
+        graded = f"{plain}-{self._plan.parts[part].specs.get('grade', '').lower()}"
         return graded if graded in _GRADED_TYPES else plain
 
     def _interfaces(self, device: Device) -> Iterator[PortObject]:
@@ -150,31 +159,19 @@ class Wiring:
             if end.device == device.name
         }
         for source, label, best, why in _ports(device, used):
-            fields: dict[str, Cell] = {"label": source.hca if isinstance(source, HostPort) else ""}
+            hca = source.hca if isinstance(source, HostPort) else ""
             if label in used:
                 end, link = used[label]
                 about = f"{link.fabric}, IB port {end.ib_port}" + (f", {end.module}" if end.module else "")
-                kbps = None if link.speed.generation == UNKNOWN else link.speed.gbps * 1_000_000
-                fields |= {
-                    "type": self._rate(link.speed),
-                    "speed": kbps,
-                    "enabled": "true",
-                    "description": about,
-                }
+                speed = link.speed
+                kbps = None if speed.generation == UNKNOWN else speed.gbps * 1_000_000
+                enabled = "true"
             else:
-                enabled = "false" if why else "true"
-                fields |= {"type": self._rate(best), "speed": None, "enabled": enabled, "description": why}
+                about, speed, kbps, enabled = why, best, None, "false" if why else "true"
+            rate = _rate(speed.generation, speed.lanes, self._whole)
+            fields = {"label": hca, "type": rate, "speed": kbps, "enabled": enabled, "description": about}
             name = _interface_name(device, label)
             yield PortObject(Termination(device.chassis, INTERFACE, name), fields, device, source)
-
-    def _rate(self, speed: Speed) -> str:
-        """A type with no width names the rate of one lane."""
-        generation = speed.generation.lower()
-        if generation not in _GENERATIONS:
-            return "other"
-        if self._whole and (speed.lanes == 4 or (speed.lanes == 2 and generation in _TWO_LANE_GENERATIONS)):
-            return f"infiniband-{generation}-{speed.lanes}x"
-        return f"infiniband-{generation}"
 
     def _panel_ports(self, panel: Panel) -> Iterator[PortObject]:
         """Where a trunk is one rear port, a position comes with its trunk: a front port needs a rear."""
@@ -204,6 +201,17 @@ class Wiring:
 def bundle_name(plan: Plan, bundle: str) -> str:
     """Bundles belong to no site, so the plan's name keeps them apart."""
     return f"{plan.name} {bundle}"[-_NAME_LENGTH:]
+
+
+@cache
+def _rate(generation: str, lanes: int, with_width: bool) -> str:
+    """A type with no width names the rate of one lane."""
+    generation = generation.lower()
+    if generation not in _GENERATIONS:
+        return "other"
+    if with_width and (lanes == 4 or (lanes == 2 and generation in _TWO_LANE_GENERATIONS)):
+        return f"infiniband-{generation}-{lanes}x"
+    return f"infiniband-{generation}"
 
 
 def _ports(
