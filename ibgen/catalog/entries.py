@@ -20,10 +20,13 @@ class Layers:
     own: int
 
     def __getitem__(self, key: str) -> Value:
-        return next((value[key] for value in self.values if value[key].given), self.values[0][key])
+        return next((value for value in self.values if value.get(key) is not None), self.values[0])[key]
 
     def get(self, key: str, default: Any = None) -> Any:
-        return self[key].data if self[key].given else default
+        for value in self.values:
+            if (data := value.get(key)) is not None:
+                return data
+        return default
 
     def need(self, *keys: str) -> None:
         if missing := [f"`{key}`" for key in keys if not self[key].given]:

@@ -34,8 +34,7 @@ class Value:
     source: _Source
 
     def __getitem__(self, key: str) -> "Value":
-        data = self.data.get(key) if isinstance(self.data, dict) else None
-        return Value(data, (*self.path, key), self.source)
+        return Value(self.get(key), (*self.path, key), self.source)
 
     @property
     def given(self) -> bool:
@@ -51,12 +50,12 @@ class Value:
         return self.path in self.source.with_error
 
     def get(self, key: str, default: Any = None) -> Any:
-        data = self[key].data
+        data = self.data.get(key) if isinstance(self.data, dict) else None
         return default if data is None else data
 
     def need(self, key: str) -> Any:
         """A required key. If it is bad or missing, that is reported already: raise an error with no cause."""
-        data = self[key].data
+        data = self.get(key)
         if data is None:
             raise InputError([])
         return data

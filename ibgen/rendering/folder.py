@@ -9,7 +9,7 @@ import shutil
 import signal
 import sys
 from collections import ChainMap
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from hashlib import sha256
 from pathlib import Path, PurePosixPath
@@ -63,32 +63,61 @@ def write_folder(
     covers: Callable[[str], bool] = _everything,
     *,
     go_around: bool = False,
-    written: Mapping[str, str] | None = None,
 ) -> Changes:
     """Bring the folder up to date. Files whose content is unchanged are not touched.
 
     A sheet that someone has filled in is refused, or with `go_around` kept, with the new one `beside` it.
-    `written` has the SHA-256 of files as ibgen last wrote them, where that is known.
     """
+    with staging_in(folder):
+        return update_folder(folder, files, covers, go_around, written={}, staged={})
+
+
+@contextlib.contextmanager
+def staging_in(folder: Path) -> Iterator[Path]:
+    """Take a turn to write, with a hidden folder for the new files. An error leaves no trace."""
     with _os_errors(folder, "write"):
         if folder.is_file():
             raise refusal(
                 Where(str(folder)), "this is a file, and the output needs a folder", "Choose another."
             )
+        new = [each for each in (folder, *folder.parents) if not each.exists()]
         folder.mkdir(parents=True, exist_ok=True)
+        staging = folder / _STAGING
         with taking_turns(folder):
-            listed = listed_files(folder)
-            changes = _changes(folder, files, listed, covers)
-            _refuse_foreign(folder, changes, listed)
-            if filled := _filled_in(folder, files, changes, written or {}):
-                others = {beside(path): files[path] for path in filled if path in files}
-                _refuse_filled(folder, [path for path in filled if path in others or not go_around])
-                files = ChainMap(others, files)  # type: ignore[arg-type]
-                changes = _changes(folder, files, listed, covers).without(filled)
-                _refuse_foreign(folder, changes, listed)
-            wanted = (listed | files.keys()) - set(changes.stale)
-            if changes or wanted != listed:
-                _swap(folder, files, changes, listed | wanted, wanted)
+            try:
+                shutil.rmtree(staging, ignore_errors=True)
+                staging.mkdir(parents=True)
+                yield staging
+                new.clear()
+            finally:
+                shutil.rmtree(staging, ignore_errors=True)
+                _remove_empty(new)
+
+
+def update_folder(
+    folder: Path,
+    files: Mapping[str, bytes],
+    covers: Callable[[str], bool],
+    go_around: bool,
+    written: Mapping[str, str],
+    staged: Mapping[str, Path],
+) -> Changes:
+    """`write_folder`, within `staging_in`.
+
+    `written` has the SHA-256 of files as ibgen last wrote them. `staged` has those that need only be moved.
+    """
+    listed = listed_files(folder)
+    changes = _changes(folder, files, listed, covers)
+    _refuse_foreign(folder, changes, listed)
+    if filled := _filled_in(folder, files, changes, written):
+        others = {beside(path): files[path] for path in filled if path in files}
+        _refuse_filled(folder, [path for path in filled if path in others or not go_around])
+        files = ChainMap(others, files)  # type: ignore[arg-type]
+        changes = _changes(folder, files, listed, covers).without(filled)
+        _refuse_foreign(folder, changes, listed)
+    wanted = (listed | files.keys()) - set(changes.stale)
+    if changes or wanted != listed:
+        _swap(folder, files, staged, changes, listed, wanted)
     return changes
 
 
@@ -187,32 +216,36 @@ def _refuse_foreign(folder: Path, changes: Changes, listed: set[str]) -> None:
 
 
 def _swap(
-    folder: Path, files: Mapping[str, bytes], changes: Changes, both: set[str], wanted: set[str]
+    folder: Path,
+    files: Mapping[str, bytes],
+    staged: Mapping[str, Path],
+    changes: Changes,
+    listed: set[str],
+    wanted: set[str],
 ) -> None:
     fresh, stale = (*changes.missing, *changes.changed), changes.stale
     staging = folder / _STAGING
-    shutil.rmtree(staging, ignore_errors=True)
-    staging.mkdir()
     try:
         # The manifest lists old and new files during the swap, so a killed build leaves no file unlisted.
         steps = [_MANIFEST, *fresh, *stale, _MANIFEST]
-        (staging / "new0").write_bytes(_manifest(both))
+        (staging / "new0").write_bytes(_manifest(listed | wanted))
         for index, path in enumerate(fresh, 1):
-            (staging / f"new{index}").write_bytes(files[path])
+            if path in staged:
+                staged[path].replace(staging / f"new{index}")
+            else:
+                (staging / f"new{index}").write_bytes(files[path])
         (staging / f"new{len(steps) - 1}").write_bytes(_manifest(wanted))
         with _signals_held():
             _move_in(folder, staging, steps)
     finally:
-        shutil.rmtree(staging, ignore_errors=True)
-        for parent in {path.rpartition("/")[0] for path in (*stale, *fresh)}:
-            _prune(folder, PurePosixPath(parent))
+        parents = {parent for path in (*stale, *fresh) for parent in PurePosixPath(path).parents[:-1]}
+        _remove_empty(folder / parent for parent in sorted(parents, reverse=True))
 
 
-def _prune(folder: Path, inner: PurePosixPath) -> None:
-    """Remove a folder if it is empty, and likewise those around it."""
-    for each in (inner, *inner.parents)[:-1]:
+def _remove_empty(folders: Iterable[Path]) -> None:
+    for folder in folders:
         with contextlib.suppress(OSError):
-            (folder / each).rmdir()
+            folder.rmdir()
 
 
 def _move_in(folder: Path, staging: Path, paths: list[str]) -> None:

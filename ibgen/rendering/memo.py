@@ -20,7 +20,17 @@ from ibgen.rendering.folder import listed_files, taking_turns, write_file
 from ibgen.resources import resource_folder
 
 #: The libraries whose versions can change an output's content.
-_LIBRARIES = ("jinja2", "lxml", "networkx", "openpyxl", "orjson", "pyyaml", "reportlab", "zxing-cpp")
+_LIBRARIES = (
+    "jinja2",
+    "lxml",
+    "networkx",
+    "openpyxl",
+    "orjson",
+    "pyyaml",
+    "reportlab",
+    "zlib-ng",
+    "zxing-cpp",
+)
 
 
 class BuildMemo(NamedTuple):

@@ -2,6 +2,7 @@
 
 from functools import partial
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
 import click
@@ -19,7 +20,7 @@ from ibgen.model.words import counted
 from ibgen.outputs import is_selected, select_files
 from ibgen.outputs._left_out import left_out_labels
 from ibgen.reading.text import recording_reads
-from ibgen.rendering.folder import Changes, check_folder, write_folder
+from ibgen.rendering.folder import Changes, check_folder, staging_in, update_folder
 from ibgen.rendering.memo import BuildMemo, fingerprint, is_untouched, recall, remember
 from ibgen.rendering.spool import spooled
 
@@ -87,12 +88,16 @@ def _make(
         plan = make_plan(inventory)
     print_warnings(plan)
     covers = partial(is_selected, only=only)
-    with spooled(select_files(plan, only), len(plan.links) >= WORTH_SHARING, progress) as files:
+    files = select_files(plan, only)
+    with TemporaryDirectory() if check else staging_in(folder) as scratch:
+        made = spooled(files, Path(scratch), len(plan.links) >= WORTH_SHARING, progress)
         if check:
-            changes = check_folder(folder, files, covers)
+            changes = check_folder(folder, made, covers)
         else:
-            changes = write_folder(folder, files, covers, go_around=True, written=last.digests)
-        return changes, BuildMemo("", files.digests(), warning_text(plan), plan.draft)
+            changes = update_folder(
+                folder, made, covers, go_around=True, written=last.digests, staged=made.places
+            )
+    return changes, BuildMemo("", made.digests, warning_text(plan), plan.draft)
 
 
 def _report_build(folder: Path, changes: Changes, memo: BuildMemo) -> None:

@@ -76,7 +76,7 @@ def plan_json(plan: Plan) -> Iterator[str]:
 
 def _encoded(value: object) -> bytes:
     """A named tuple becomes a list."""
-    return orjson.dumps(value, default=list, option=orjson.OPT_NON_STR_KEYS)
+    return orjson.dumps(value, default=list)
 
 
 def _fields(value: object) -> _Record:

@@ -7,13 +7,13 @@ canvas would cost ten times as much for each label, and hold every page uncompre
 import io
 import struct
 import textwrap
-import zlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache, lru_cache
 from itertools import islice
 from typing import Any
 
 import zxingcpp
+from zlib_ng import zlib_ng
 
 from ibgen.model.labels import LabelSettings, LabelSheet, LabelStock
 from ibgen.model.lookup import Lookup
@@ -188,7 +188,7 @@ def _document(title: str, sheet: LabelSheet, pages: Iterable[str], notice: str) 
     kids: list[str] = []
     for page in pages:
         number = 6 + 2 * len(kids)
-        stream = zlib.compress(pdf_bytes(page), _COMPRESSION)
+        stream = zlib_ng.compress(pdf_bytes(page), _COMPRESSION)
         add(number, f"/Type /Page {shared} /Contents {number + 1} 0 R")
         add(number + 1, f"/Filter /FlateDecode /Length {len(stream)}", stream)
         kids.append(f"{number} 0 R")

@@ -7,6 +7,8 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from html import escape
 from itertools import chain, pairwise
 
+from zlib_ng import zlib_ng
+
 from ibgen.diagnostics import refusal
 from ibgen.model.notices import Where
 from ibgen.model.words import listed
@@ -18,6 +20,7 @@ from ibgen.rendering.workbook.layout import Body, SheetFitter
 from ibgen.rendering.workbook.rows import RowWriter
 
 MAX_ROWS = 1_048_576
+_COMPRESSION = 2
 _MAX_NAME = 31
 _MAX_BREAKS = 1023
 _MAX_FOOTER = 100
@@ -48,9 +51,10 @@ def write_workbook(sheets: Sequence[Sheet]) -> bytes:
 def _add(archive: zipfile.ZipFile, path: str, pieces: Iterable[bytes]) -> None:
     member = zipfile.ZipInfo(path, WRITTEN_AT.timetuple()[:6])
     member.create_system, member.external_attr = 3, 0o644 << 16
-    # Before Python 3.13 the level has no public name. Later versions still take this one.
-    member.compress_type, member._compresslevel = zipfile.ZIP_DEFLATED, 2  # type: ignore[attr-defined]
+    member.compress_type = zipfile.ZIP_DEFLATED
     with archive.open(member, "w") as stream:
+        # zipfile has no public way to take this faster compressor. Without it, the content is the same.
+        stream._compressor = zlib_ng.compressobj(_COMPRESSION, wbits=-15)  # type: ignore[attr-defined]
         stream.writelines(pieces)
 
 
