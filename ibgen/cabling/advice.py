@@ -39,7 +39,7 @@ def part_warnings(
     choice_of = {joint: choice for choice in choices for piece in choice.pieces for _, joint in piece.joints}
     notices: list[Notice] = []
     for spec, joints in fabrics:
-        members = grouped((choice_of[joint], joint) for joint in joints)
+        members = grouped(zip(map(choice_of.__getitem__, joints), joints, strict=True))
         sets = [_Set(own, choice) for choice, own in members.items()]
         notices += _stray_parts(spec, sets, chooser)
         notices += _unused_modules(spec, sets)

@@ -34,15 +34,13 @@ class Allocation:
         #: How many ports of each use each switch must find.
         self.needs: dict[str, defaultdict[Use, int]] = {name: defaultdict(int) for name in design.switches}
         for index, wire in enumerate(design.wires):
-            if not wire.host_port:
-                self._add_end(wire.a, A, index, wire)
-            self._add_end(wire.b, B, index, wire)
-
-    def _add_end(self, name: str, side: int, index: int, wire: Wire) -> None:
-        use = self._uses[side][index] = self._use_at(name, wire)
-        self.ends[name].append((side, index))
-        if not wire.absent:
-            self.needs[name][use] += 1
+            tier, speed, absent = wire.tier, wire.speed.name, wire.absent
+            for side, name in ((B, wire.b),) if wire.host_port else ((A, wire.a), (B, wire.b)):
+                use = self._known_uses.get((name, tier, speed)) or self._use_at(name, wire)
+                self._uses[side][index] = use
+                self.ends[name].append((side, index))
+                if not absent:
+                    self.needs[name][use] += 1
 
     def cages_at(self, side: int, index: int) -> Cages:
         wire = self.wires[index]
@@ -68,7 +66,8 @@ class Allocation:
     def take(self, side: int, index: int, socket: Socket) -> None:
         wire = self.wires[index]
         cages = self.cages[wire.b if side else wire.a]
-        cages.take(socket, self.use(side, index), index, index < self._first_manager and not wire.absent)
+        use = self._uses[side][index] or self.use(side, index)
+        cages.take(socket, use, index, index < self._first_manager and not wire.absent)
         self.sockets[side][index] = socket
 
     def aim(self, index: int, leaf: str, speed: Speed) -> None:

@@ -39,8 +39,9 @@ def assemble(
             raise refusal(where, f"the plan has no panel {quoted(name)}", suggest(name, panels))
     devices: dict[str, Device] = {host.name: host for host in make_hosts(inventory, placement)}
     devices |= {switch.name: switch for switch in make_switches(inventory, fabrics, placement, lock)}
-    patched = {at.panel for joint in backlog.joints() for at in joint.positions if joint.joins(devices)}
-    devices |= {name: panels[name] for name in sorted(patched, key=natural)}
+    if panels:
+        patched = {at.panel for joint in backlog.joints() for at in joint.positions if joint.joins(devices)}
+        devices |= {name: panels[name] for name in sorted(patched, key=natural)}
     unused_runs = list(_unused_runs(placement, backlog))
     phases = _cable_phases(backlog) if inventory.labels.numbering is not None else {}
     schedule = make_schedule(backlog, devices, inventory.catalog, patcher.dead)

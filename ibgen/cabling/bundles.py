@@ -43,7 +43,7 @@ def make_bundles(
 
     def rank(name: str) -> tuple[bool, int, float, tuple[str | int, ...]]:
         between = racks[name][0] != racks[name][1]
-        longest_m = max(cable.length_m for cable in members[name]) if between else 0
+        longest_m = max([cable.length_m for cable in members[name]]) if between else 0
         return not between, media.index(members[name][0].medium), -longest_m, natural(name)
 
     sides = _Sides(devices)
@@ -96,11 +96,12 @@ def _looms(
     racks = _racks(cables[0])
     ends: dict[str, list[End]] = {rack: [] for rack in racks}
     for cable in cables:
-        leg = cable.legs[0]
+        _, a, b = cable.legs[0]
         for rack, own in ends.items():
-            found = (end for end in (leg.b, leg.a) if end.rack == rack and sides.devices[end.device].fabric)
-            if end := next(found, None):
-                own.append(end)
+            for end in (b, a):
+                if end.rack == rack and sides.devices[end.device].fabric:
+                    own.append(end)
+                    break
     # Two racks that each hold hosts and switches have no end at which every cable meets a switch.
     whole = [own for own in ends.values() if len(own) == len(cables)] or [[c.legs[0].b for c in cables]]
     dressed = min(reversed(whole), key=lambda own: len({end.device for end in own}))

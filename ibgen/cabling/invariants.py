@@ -100,7 +100,7 @@ def _cables(plan: Plan, _: Inventory) -> Iterator[str]:
             yield f"{link.a} to {link.b} is out of reach"
 
 
-def _plugs(plan: Plan, _: Inventory) -> Iterator[str]:
+def _plugs(plan: Plan, _inventory: Inventory) -> Iterator[str]:
     """Each cage holds one plug, and that plug fits."""
     shells = {module.name: {module.shell} for module in plan.catalog.modules.values()}
     shells |= {s.part: {c.head, c.tail} for c in plan.catalog.cables.values() for s in c.lengths}
@@ -114,15 +114,15 @@ def _plugs(plan: Plan, _: Inventory) -> Iterator[str]:
     for cable in plan.cables.values():
         if cable.part == UNKNOWN:
             continue
-        for leg in cable.legs:
-            for end in (leg.a, leg.b):
-                place, plug = (end.device, end.cage), end.module or cable.id
-                if end.cage and plugs.get(place) != plug:
-                    cage = cages.get(end.device) or host_cages[place]
+        for _, a, b in cable.legs:
+            for device, _, _, _, cage, module in (a, b):
+                place, plug = (device, cage), module or cable.id
+                if cage and plugs.get(place) != plug:
+                    cage_type = cages.get(device) or host_cages[place]
                     # An issued part may have left the catalog.
-                    own = shells.get(end.module or cable.part)
-                    if place in plugs or (own and own.isdisjoint(cage.shells)):
-                        yield f"the plug at {end} does not fit its cage"
+                    own = shells.get(module or cable.part)
+                    if place in plugs or (own and own.isdisjoint(cage_type.shells)):
+                        yield f"the plug in cage {cage} of {device} does not fit"
                     plugs[place] = plug
 
 

@@ -1,8 +1,8 @@
 """A link with everything that the choice of its parts depends on."""
 
-from collections import defaultdict
 from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import groupby
 from operator import attrgetter
 
@@ -14,12 +14,15 @@ from ibgen.model.floor import Run
 from ibgen.model.hardware import CageType, Fiber, FixedCable, Module, Socket, Stocked
 from ibgen.model.issued import Issued, IssuedLink
 from ibgen.model.kinds import CableKind, Medium
+from ibgen.model.lookup import Lookup
 from ibgen.model.names import without_leg
 from ibgen.model.wiring import Budget, PortName, Position
-from ibgen.topology.design import Wire
+from ibgen.topology.design import Blueprint, Wire
 
 #: A device and a cage label.
 CageName = tuple[str, str]
+#: A `Side` without its device.
+_Labels = tuple[str, str, CageType, int, int]
 
 
 @dataclass(slots=True)
@@ -124,18 +127,17 @@ def ends_together(joints: Sequence[Joint]) -> bool:
 def make_joints(fabric: Ported, placement: Placement, runs: Runs, lock: Issued) -> list[Joint]:
     """The links of every phase. An absent node has none."""
     switches, spots = fabric.design.switches, placement.spots
-    # The labels of each socket's cage and port, by model and letter.
-    labels: defaultdict[tuple[str, str], dict[Socket, tuple[str, str]]] = defaultdict(dict)
-    labels_on = {name: labels[switch.tier.model.name, switch.letter] for name, switch in switches.items()}
+    # Switches of one model and letter label their ports alike.
+    tables: dict[tuple[str, str], Lookup[Socket, _Labels]] = {}
+    labels_on = {
+        name: tables.setdefault((switch.tier.model.name, switch.letter), Lookup(partial(_labels, switch)))
+        for name, switch in switches.items()
+    }
 
     def side(name: str, socket: Socket | None) -> Side:
         assert socket
-        switch, known = switches[name], labels_on[name]
-        model = switch.tier.model
-        if socket not in known:
-            known[socket] = model.cage_label(socket.cage, switch.letter), switch.label(socket)
-        cage, label = known[socket]
-        return Side((name, cage), label, model.cage_type, socket.port, socket.half)
+        cage, label, cage_type, port, half = labels_on[name][socket]
+        return Side((name, cage), label, cage_type, port, half)
 
     joints = []
     present = [wire for wire in fabric.wires if not wire.absent]
@@ -153,6 +155,12 @@ def make_joints(fabric: Ported, placement: Placement, runs: Runs, lock: Issued) 
     if lock.links:
         _find_issued(joints, lock)
     return joints
+
+
+def _labels(switch: Blueprint, socket: Socket) -> _Labels:
+    model = switch.tier.model
+    cage = model.cage_label(socket.cage, switch.letter)
+    return cage, switch.label(socket), model.cage_type, socket.port, socket.half
 
 
 def _find_issued(joints: list[Joint], lock: Issued) -> None:

@@ -52,14 +52,26 @@ class Optics:
     ) -> Choice | None:
         """`named` has the catalog's keys of the modules that the inventory names for these links."""
         medium, spare, keep, fallback = attempt
-        kinds = {side.cage: (side.cage_type.name, j.wire.speed.name) for j in joints for side in j.sides}
+        kinds: dict[CageName, Kind] = {}
+        patched = []
+        # The direct links, with the two halves of a split port together.
+        by_fiber: dict[Hashable, list[Joint]] = {}
+        for joint in joints:
+            (a, b), speed = joint.sides, joint.wire.speed.name
+            kinds[a.cage], kinds[b.cage] = (a.cage_type.name, speed), (b.cage_type.name, speed)
+            if joint.path:
+                patched.append(joint)
+            elif a.half or b.half:
+                split = a if a.half else b
+                by_fiber.setdefault((split.cage, split.port), []).append(joint)
+            else:
+                by_fiber[joint] = [joint]
         options: Iterable[_Modules] = self._options(medium, kinds, named, fallback)
         if keep:
             options = chain(self._with_issued(medium, kinds, named, joints), options)
-        patched = [joint for joint in joints if joint.path]
         for modules in options:
             choice = Choice(medium, [], modules, {})
-            for group in _by_fiber(joints):
+            for group in by_fiber.values():
                 if not self._direct(group, choice, spare, keep, faults):
                     break
             else:
@@ -70,8 +82,8 @@ class Optics:
     def _options(
         self, medium: Medium, kinds: Mapping[CageName, Kind], named: tuple[str, ...], fallback: bool
     ) -> Iterator[_Modules]:
-        kits = self._kits.of(medium, frozenset(kinds.values()), named, fallback)
-        return ({cage: kit[kind] for cage, kind in kinds.items()} for kit in kits)
+        for kit in self._kits.of(medium, frozenset(kinds.values()), named, fallback):
+            yield {cage: kit[kind] for cage, kind in kinds.items()}
 
     def _with_issued(
         self, medium: Medium, kinds: Mapping[CageName, Kind], named: tuple[str, ...], joints: Sequence[Joint]
@@ -162,14 +174,3 @@ class Optics:
 
     def _part(self, cable: str) -> str:
         return self._lock.cables[cable].part if cable in self._lock.cables else ""
-
-
-def _by_fiber(joints: Sequence[Joint]) -> Iterable[list[Joint]]:
-    """The direct links, with the two halves of a split port together."""
-    groups: dict[Hashable, list[Joint]] = {}
-    for joint in joints:
-        if not joint.path:
-            a, b = joint.sides
-            split = a if a.half else b
-            groups.setdefault((split.cage, split.port) if split.half else joint, []).append(joint)
-    return groups.values()

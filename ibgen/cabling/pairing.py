@@ -9,7 +9,6 @@ from collections.abc import Callable, Hashable, Iterable, Sequence
 from ibgen.cabling.allocation import Allocation
 from ibgen.cabling.cages import Use
 from ibgen.diagnostics import InputError, refusal
-from ibgen.model.grouping import grouped
 from ibgen.model.hardware import Socket
 from ibgen.model.notices import Where
 
@@ -47,7 +46,10 @@ class _Filler:
 
     def fill(self, ends: list[_End]) -> None:
         far_cage = {index: self._far_cage(index) for _, index in ends}.__getitem__
-        ends = [end for group in _grouped(ends, far_cage) for end in self._by_far_port(group)]
+        groups = _grouped(ends, far_cage)
+        if self._use.tier == "node-leaf":
+            groups = [sorted(group, key=self._far_port) if len(group) > 1 else group for group in groups]
+        ends = [end for group in groups for end in group]
         rank = {end: number for number, end in enumerate(ends)}
         ends = self._into_holes(self._into_listed(ends), self._far_cage)
         chunks, ends = self._chunks(ends, far_cage)
@@ -76,14 +78,12 @@ class _Filler:
         return wire.a if wire.b == self._name else wire.b
 
     def _far_cage(self, index: int) -> Hashable:
-        device, port = self._far_device(index), self._state.wires[index].host_port
+        wire = self._state.wires[index]
+        device, port = wire.a if wire.b == self._name else wire.b, wire.host_port
         return (device, port.cage) if port and port.cage_type.ports > 1 else device
 
     def _far_rack(self, index: int) -> Hashable:
         return self._state.spots[self._far_device(index)].rack
-
-    def _by_far_port(self, ends: list[_End]) -> list[_End]:
-        return sorted(ends, key=self._far_port) if len(ends) > 1 and self._use.tier == "node-leaf" else ends
 
     def _far_port(self, end: _End) -> int:
         """Twin copper joins port 1 to port 1."""
@@ -145,7 +145,8 @@ class _Filler:
         chunks, left = [], []
         for group in _grouped(ends, key):
             whole = len(group) - len(group) % size
-            chunks += [group[first : first + size] for first in range(0, whole, size)]
+            if whole:
+                chunks += [group[first : first + size] for first in range(0, whole, size)]
             left += group[whole:]
         return chunks, left
 
@@ -185,4 +186,7 @@ class _Filler:
 
 
 def _grouped(ends: Iterable[_End], key: Callable[[int], Hashable]) -> Sequence[list[_End]]:
-    return list(grouped([(key(end[1]), end) for end in ends]).values())
+    groups = defaultdict(list)
+    for end in ends:
+        groups[key(end[1])].append(end)
+    return list(groups.values())

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import lru_cache, partial
 
 from ibgen.cabling.backlog import Backlog, Carrier
 from ibgen.cabling.bundles import bundle_name
@@ -10,6 +10,7 @@ from ibgen.cabling.joints import CageName, Choice, Joint, Piece, Side
 from ibgen.cabling.parts import cable_part, module_part
 from ibgen.model.devices import Device, Switch
 from ibgen.model.hardware import Catalog, FixedCable, HostPort, Socket
+from ibgen.model.lookup import Lookup
 from ibgen.model.names import leg_name, without_leg
 from ibgen.model.wiring import Cable, End, Leg, Link, Part, Plug, Port, Position
 
@@ -59,6 +60,13 @@ class _Maker:
         self.parts: dict[str, Part] = {}
         self._devices = devices
         self._catalog = catalog
+        #: By switch and socket. Switches that are numbered alike share one table.
+        self._ib_ports: dict[str, Lookup[Socket, int]] = {}
+        tables: dict[tuple[str, bool], Lookup[Socket, int]] = {}
+        for name, device in devices.items():
+            if isinstance(device, Switch):
+                table = Lookup(partial(device.model.ib_port, split_mode=device.split_mode))
+                self._ib_ports[name] = tables.setdefault((device.model.name, device.split_mode), table)
 
     def link(self, joint: Joint, fabric: str, carriers: Sequence[Carrier]) -> Link:
         cable_id, leg, piece, choice = carriers[0]
@@ -91,33 +99,42 @@ class _Maker:
         return tuple(names)
 
     def _port(self, side: Side, socket: Socket | None, host_port: HostPort | None, choice: Choice) -> Port:
-        name, cage = side.cage
+        name, cage = place = side.cage
         part = ""
-        if module := choice.modules.get(side.cage):
+        if module := choice.modules.get(place):
             part = module.name
-            if side.cage not in self.plugs:
-                self.plugs[side.cage] = Plug(name, cage, part, module.power_typical_w, module.power_max_w)
+            if place not in self.plugs:
+                self.plugs[place] = Plug(name, cage, part, module.power_typical_w, module.power_max_w)
                 if part not in self.parts:
                     self.parts[part] = module_part(module, self._catalog)
         if host_port:
             return Port(name, side.label, cage, host_port.ib_port, host_port.hca, part, None)
-        switch = self._devices[name]
-        assert socket and isinstance(switch, Switch)
-        return Port(name, side.label, cage, switch.model.ib_port(socket, switch.split_mode), "", part, socket)
+        assert socket
+        return Port(name, side.label, cage, self._ib_ports[name][socket], "", part, socket)
 
     def _plain_cable(self, cable_id: str, piece: Piece, link: Link) -> Cable:
         """The cable of one link alone, from device to device."""
-        a, b = self._end_at(link.a), self._end_at(link.b)
-        part, length_m = piece.stocked.part, piece.stocked.length_m
-        bundle, legs = bundle_name(a.rack, b.rack, link.medium), (Leg(0, a, b),)
-        return Cable(
-            cable_id, "direct", link.fabric, link.tier, link.medium, part, length_m, piece.run, bundle, legs
+        a_name, a_label, a_cage, _, _, a_module, _ = link.a
+        b_name, b_label, b_cage, _, _, b_module, _ = link.b
+        a, b, stocked = self._devices[a_name], self._devices[b_name], piece.stocked
+        leg = Leg(
+            0,
+            End(a_name, a.rack, a.u, _alone(a_label), a_cage, a_module),
+            End(b_name, b.rack, b.u, _alone(b_label), b_cage, b_module),
         )
-
-    def _end_at(self, port: Port) -> End:
-        name, label, cage, _, _, module, _ = port
-        device = self._devices[name]
-        return End(name, device.rack, device.u, _alone(label), cage, module)
+        bundle = bundle_name(a.rack, b.rack, link.medium)
+        return Cable(
+            cable_id,
+            "direct",
+            link.fabric,
+            link.tier,
+            link.medium,
+            stocked.part,
+            stocked.length_m,
+            piece.run,
+            bundle,
+            (leg,),
+        )
 
     def _add_part(self, piece: Piece, members: Iterable[tuple[int, Joint]]) -> None:
         """Its part, and the plugs that come with it."""

@@ -18,9 +18,9 @@ def read_order(value: Value, catalog: Catalog) -> OrderSettings:
     usual = {kind: _SPARES_PERCENT if kind in _SPARED_KINDS else 0 for kind in PART_KINDS}
     parts = {part: PartTerms(price) for part, price in catalog.prices.items()}
     for part, item in value["parts"].entries():
-        parts[part.lower()] = PartTerms(
-            **{"price": catalog.prices.get(part.lower()), **item.data}, where=item["substitute"].where
-        )
+        # The catalog's price for the planned part says nothing about its substitute.
+        price = None if item.get("substitute") else catalog.prices.get(part.lower())
+        parts[part.lower()] = PartTerms(**{"price": price, **item.data}, where=item["substitute"].where)
     return OrderSettings(
         spares_percent=usual | spares,
         currency=value.get("currency", ""),

@@ -61,32 +61,39 @@ class _Composer:
             if isinstance(event, yaml.DocumentStartEvent):
                 node = self._node(next(self._events), 1)
                 if root.value is not None and node.value is not None:
-                    where = Where(self._name, node.line)
-                    raise refusal(where, "a second YAML document starts here", "Remove the `---` above it.")
+                    raise refusal(
+                        self._at(node.line),
+                        "a second YAML document starts here",
+                        "Remove the `---` above it.",
+                    )
                 if node.value is not None:
                     root = node
         return root
 
     def _node(self, event: Any, depth: int) -> _Node:
-        where = Where(self._name, event.start_mark.line + 1)
+        line = event.start_mark.line + 1
         if isinstance(event, yaml.AliasEvent):
             if event.anchor not in self._anchors:
-                raise refusal(where, f"no anchor {quoted(event.anchor)} is complete above this alias")
+                raise refusal(
+                    self._at(line), f"no anchor {quoted(event.anchor)} is complete above this alias"
+                )
             target = self._anchors[event.anchor]
-            self._count(target.size, depth + target.height - 1, where)
-            return _Node(target.value, where.line, target.size, target.height)
-        self._count(1, depth, where)
+            self._count(target.size, depth + target.height - 1, line)
+            return _Node(target.value, line, target.size, target.height)
+        self._count(1, depth, line)
         if event.tag and not re.fullmatch(r"!|tag:yaml.org,2002:(str|int|float|bool|map|seq)", event.tag):
-            raise refusal(where, f"the YAML tag {quoted(event.tag)} has no meaning here", "Remove it.")
+            raise refusal(
+                self._at(line), f"the YAML tag {quoted(event.tag)} has no meaning here", "Remove it."
+            )
         if isinstance(event, yaml.ScalarEvent):
-            node = _Node(None if not event.style and event.value in _NULLS else event.value, where.line)
+            node = _Node(None if not event.style and event.value in _NULLS else event.value, line)
         else:
             children = []
             while not isinstance(child := next(self._events), yaml.CollectionEndEvent):
                 children.append(self._node(child, depth + 1))
             value = children if isinstance(event, yaml.SequenceStartEvent) else self._mapping(children)
             height = 1 + max((child.height for child in children), default=0)
-            node = _Node(value, where.line, 1 + sum(child.size for child in children), height)
+            node = _Node(value, line, 1 + sum(child.size for child in children), height)
         if event.anchor:
             self._anchors[event.anchor] = node
         return node
@@ -95,31 +102,33 @@ class _Composer:
         merged: dict[str, _Node] = {}
         own: dict[str, _Node] = {}
         for key, node in zip(children[::2], children[1::2], strict=True):
-            where = Where(self._name, key.line)
             if not isinstance(key.value, str):
                 self._problems.add(
-                    where, "a key must be a word", "Put quotes around text that holds {} or []."
+                    self._at(key.line), "a key must be a word", "Put quotes around text that holds {} or []."
                 )
             elif key.value == "<<":
                 for source in node.value if isinstance(node.value, list) else [node]:
                     if isinstance(source.value, dict):
                         merged = source.value | merged
                     else:
-                        self._problems.add(where, "`<<` merges only mappings")
+                        self._problems.add(self._at(key.line), "`<<` merges only mappings")
             elif key.value in own:
                 first = f"The first is on line {own[key.value].line}. Keep one, or join them."
-                self._problems.add(where, f"{quoted(key.value)} is given twice", first)
+                self._problems.add(self._at(key.line), f"{quoted(key.value)} is given twice", first)
             else:
                 own[key.value] = _Node(node.value, key.line, node.size, node.height)
         return merged | own
 
-    def _count(self, size: int, depth: int, where: Where) -> None:
+    def _at(self, line: int) -> Where:
+        return Where(self._name, line)
+
+    def _count(self, size: int, depth: int, line: int) -> None:
         self._size += size
         if depth > _MAX_DEPTH:
-            raise refusal(where, _TOO_DEEP)
+            raise refusal(self._at(line), _TOO_DEEP)
         if self._size > _MAX_VALUES:
             raise refusal(
-                where,
+                self._at(line),
                 f"with its aliases expanded, the YAML holds more than the limit of {_MAX_VALUES:,} values",
                 "Use host ranges, and keep long lists of links in a CSV file.",
             )

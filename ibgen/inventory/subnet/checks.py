@@ -19,7 +19,6 @@ def check_subnets(plan: Plan) -> list[Notice]:
         notices.append(Notice("no-guid-sheet", message, hint, where=plan.guids.absent_at))
     by_prefix: dict[int, str] = {}
     by_directory: dict[tuple[str, str], str] = {}
-    fastest = {link.fabric for link in plan.links if needs_nvidia(link.speed)}
     for fabric in plan.fabrics.values():
         subnet = fabric.subnet
         if (other := by_prefix.setdefault(subnet.prefix, fabric.name)) != fabric.name:
@@ -32,8 +31,9 @@ def check_subnets(plan: Plan) -> list[Notice]:
             if subnet.directory and other != fabric.name:
                 message = f"{manager} would keep the files of {fabric.name} and {other} in one directory"
                 problems.add(fabric.where, message, "Give each its own `directory`, or remove the key.")
-        _check_size(plan, fabric, problems)
-        notices += _notices(fabric, fabric.name in fastest)
+        if subnet.lmc or subnet.embedded:
+            _check_size(plan, fabric, problems)
+        notices += _notices(fabric, any(needs_nvidia(link.speed) for link in plan.links_in[fabric.name]))
     problems.raise_any()
     return notices
 

@@ -72,8 +72,7 @@ def spare_count(required: int, percent: float) -> int:
 def unit_price(plan: Plan, part: str) -> float | None:
     """The price of what is ordered for a planned part."""
     terms = plan.order.terms(part)
-    # The catalog's price for the planned part says nothing about its substitute.
-    if terms.substitute and terms.price in (None, plan.catalog.prices.get(part.lower())):
+    if terms.substitute and terms.price is None:
         return plan.order.terms(terms.substitute).price
     return terms.price
 
