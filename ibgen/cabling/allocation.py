@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Mapping
+from dataclasses import replace
 
 from ibgen.cabling.cages import Cages, Use
 from ibgen.floor.runs import Runs
@@ -72,7 +73,7 @@ class Allocation:
 
     def aim(self, index: int, leaf: str, speed: Speed) -> None:
         """Give a manager's wire its leaf, or take it away again."""
-        self.wires[index] = self.wires[index]._replace(b=leaf, speed=speed)
+        self.wires[index] = replace(self.wires[index], b=leaf, speed=speed)
 
     def drop(self, index: int) -> None:
         """An absent node gives up its port."""

@@ -122,7 +122,7 @@ def _plugs(plan: Plan, _inventory: Inventory) -> Iterator[str]:
                     # An issued part may have left the catalog.
                     own = shells.get(module or cable.part)
                     if place in plugs or (own and own.isdisjoint(cage_type.shells)):
-                        yield f"the plug in cage {cage} of {device} does not fit"
+                        yield f"a plug at {device}:{cage} does not fit its cage"
                     plugs[place] = plug
 
 

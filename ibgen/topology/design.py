@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from math import ceil
+from operator import attrgetter
 from typing import NamedTuple
 
 from ibgen.diagnostics import refusal
@@ -17,7 +18,9 @@ from ibgen.model.wiring import PortName
 from ibgen.model.words import listed
 
 
-class Wire(NamedTuple):
+# Nothing changes a Wire, but a frozen dataclass is slow to make, and a named tuple slow to read.
+@dataclass(slots=True, unsafe_hash=True)
+class Wire:
     """A link on its way through the planner. A socket is None until it is pinned or allocated."""
 
     tier: Tier
@@ -37,8 +40,11 @@ class Wire(NamedTuple):
     pinned_at: Where | None = None
 
     def plugged(self, a_socket: Socket | None, b_socket: Socket) -> "Wire":
-        """Every wire goes through this, and `_replace` is slow."""
-        return Wire(*self[:-3], a_socket, b_socket, self.pinned_at)
+        """Every wire goes through this, and `replace` is slow."""
+        return Wire(*_before_sockets(self), a_socket, b_socket, self.pinned_at)  # type: ignore[call-arg]
+
+
+_before_sockets = attrgetter("tier", "rail", "speed", "a", "b", "phase", "host_port", "position", "absent")
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

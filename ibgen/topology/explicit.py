@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from itertools import cycle, groupby
 from typing import NamedTuple
 
@@ -53,7 +54,7 @@ def explicit(spec: FabricSpec, inventory: Inventory) -> Design:
         with problems.collect():
             a = None if wire.host_port else _socket(switches[wire.a], pin.a.label, wire, wire.a in split)
             b = _socket(switches[wire.b], pin.b.label, wire, wire.b in split)
-            wires.append(wire._replace(a_socket=a, b_socket=b))
+            wires.append(replace(wire, a_socket=a, b_socket=b))
     problems.raise_any()
     if not wires:
         raise refusal(spec.source["links"].where, f"the fabric `{spec.name}` has no link")
@@ -107,7 +108,7 @@ def _written(pin: Pin, hosts: Mapping[str, Attached], switches: Mapping[str, Blu
         speed = _speed(pin, _offered(lower, pin.a.label, split), _offered(upper, pin.b.label, split))
         tier: Tier = "leaf-spine" if upper.tier.role == "spine" else "spine-core"
         wire = switch_wire("global" if lower.tier.role == upper.tier.role else tier, speed, lower, upper)
-    return _Written(wire._replace(pinned_at=pin.where), pin)
+    return _Written(replace(wire, pinned_at=pin.where), pin)
 
 
 def _offered(switch: Blueprint, text: str, may_split: bool) -> tuple[Speed, ...]:

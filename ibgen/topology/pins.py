@@ -135,11 +135,12 @@ class _Pinner:
             return
         wire = self.wires[index]
         if wire.host_port:
-            wire = wire._replace(speed=self._host_speed(wire, wire.host_port, pin))
+            wire = replace(wire, speed=self._host_speed(wire, wire.host_port, pin))
         if pin.speed not in (None, wire.speed):
             hint = "Only an `explicit` fabric sets speeds. Remove `speed`."
             raise refusal(pin.where, f"this link runs at {wire.speed.name}", hint)
-        self.wires[index] = wire._replace(
+        self.wires[index] = replace(
+            wire,
             b=pin.b.device,
             a_socket=None if wire.host_port else self._socket(pin.a, wire, pin.where),
             b_socket=self._socket(pin.b, wire, pin.where),

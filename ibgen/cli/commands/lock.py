@@ -88,6 +88,12 @@ def _cautions(review: "Review") -> Iterator[tuple[str, str]]:
             f"{name} takes the place of {old_name}, and is issued as another device",
             f"If it only has a new name, undo this lock in git and add `renamed_from: {old_name}`.",
         )
+    if review.likely_rack_renames:
+        name, old_name = next(iter(review.likely_rack_renames.items()))
+        yield (
+            f"the devices of rack {old_name} are issued as moved to a new rack, {name}",
+            f"If the rack only has a new name, undo this lock in git and give it `renamed_from: {old_name}`.",
+        )
     if review.change.from_format_1:
         yield (
             "the lock was of format 1, so edits of a host's face, HCA names, gateways and substitutes were"

@@ -51,8 +51,6 @@ def command(
     It writes the inventory and the files that it names to DIR, even if it finds nothing better.
     It exits with 1 if the design that it writes is beyond a bound.
     """
-    # The matrices are small, and on a busy machine the library's threads only wait for each other.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     from ibgen.inventory.loader import load_inventory
     from ibgen.optimizer import Bounds, optimize
     from ibgen.optimizer.report import report_data, report_text
