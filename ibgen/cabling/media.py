@@ -218,8 +218,10 @@ def _without_fixed(media: tuple[Medium, ...]) -> tuple[Medium, ...]:
 
 def _allowed(spec: FabricSpec, joints: Sequence[Joint]) -> tuple[Medium, ...]:
     """A tier with panels uses modules, also within a rack, so that it has one kind of part."""
-    tiers = {joint.wire.tier for joint in joints}
     media = spec.media[joints[0].wire.tier]
+    if len(joints) == 1 and not spec.panels:
+        return media
+    tiers = {joint.wire.tier for joint in joints}
     if len(tiers) > 1:
         media = tuple(medium for medium in media if all(medium in spec.media[tier] for tier in tiers))
     if tiers.isdisjoint(spec.panels):

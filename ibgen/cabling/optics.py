@@ -10,12 +10,14 @@ from ibgen.cabling.light import Check, Fault, fibers_for, judge
 from ibgen.cabling.modules import Kind, Kits, fits, mates
 from ibgen.cabling.patched import Paths
 from ibgen.cabling.withdrawn import Withdrawn
-from ibgen.model.hardware import Catalog, Fiber, Module, Stocked
+from ibgen.model.hardware import Catalog, Fiber, FixedCable, Module, Stocked
 from ibgen.model.issued import Issued
 from ibgen.model.kinds import Medium
 from ibgen.model.wiring import Budget, PortName
 
 _Modules = Mapping[CageName, Module]
+#: The parts of a link with a fiber of its own: its two modules, that fiber, and their budget.
+_Straight = tuple[Module, Module, FixedCable | Fiber | None, Stocked, Budget]
 
 
 class Attempt(NamedTuple):
@@ -41,7 +43,7 @@ class Optics:
         self._kits = kits
         self._paths = Paths(catalog.grades, lock, withdrawn)
         self._menus: dict[tuple[str, str, int], list[tuple[Fiber, Stocked, Budget]]] = {}
-        self._straight: dict[tuple[str, str, float], tuple[Fiber, Stocked, Budget]] = {}
+        self._precedents: dict[Hashable, list[_Straight]] = {}
 
     def choose(
         self,
@@ -51,6 +53,32 @@ class Optics:
         faults: list[tuple[Fault, Joint]],
     ) -> Choice | None:
         """`named` has the catalog's keys of the modules that the inventory names for these links."""
+        likeness = None if attempt.keep else _likeness(joints)
+        if not likeness:
+            return self._choose(attempt, joints, named, faults)
+        key = (attempt, named, likeness)
+        if precedent := self._precedents.get(key):
+            return _repeated(attempt.medium, joints, precedent)
+        if choice := self._choose(attempt, joints, named, faults):
+            self._precedents[key] = [
+                (
+                    choice.modules[joint.sides[0].cage],
+                    choice.modules[joint.sides[1].cage],
+                    piece.entry,
+                    piece.stocked,
+                    choice.budgets[joint],
+                )
+                for joint, piece in zip(joints, choice.pieces, strict=True)
+            ]
+        return choice
+
+    def _choose(
+        self,
+        attempt: Attempt,
+        joints: Sequence[Joint],
+        named: tuple[str, ...],
+        faults: list[tuple[Fault, Joint]],
+    ) -> Choice | None:
         medium, spare, keep, fallback = attempt
         kinds: dict[CageName, Kind] = {}
         patched = []
@@ -135,13 +163,6 @@ class Optics:
         """One fiber: a straight one, or the splitter of a split port."""
         far = max(joints, key=lambda joint: joint.run.length_m) if len(joints) > 1 else joints[0]
         a, b = far.sides
-        if not (keep or a.half or b.half):
-            # Thousands of links differ in nothing but their ports.
-            key = (choice.modules[a.cage].name, choice.modules[b.cage].name, far.run.length_m)
-            if found := self._straight.get(key):
-                choice.pieces.append(Piece("direct", found[0], found[1], far.run, ((0, far),), 1))
-                choice.budgets[far] = found[2]
-                return True
         legs = 2 if a.half or b.half else 1
         if (a.half and b.half) or (
             legs > 1 and not spare and (len(joints) < legs or not ends_together(joints))
@@ -163,8 +184,6 @@ class Optics:
         if keep:
             issued = {self._part(joint.issued_cable(0)) for joint in joints}
             enough.sort(key=lambda item: item[1].part not in issued)
-        elif legs == 1:
-            self._straight[pairs[0][0].name, pairs[0][1].name, far.run.length_m] = enough[0]
         fiber, stocked, budget = enough[0]
         side = 0 if a.half else 1
         members = tuple([(joint.sides[side].half, joint) for joint in joints])
@@ -174,3 +193,26 @@ class Optics:
 
     def _part(self, cable: str) -> str:
         return self._lock.cables[cable].part if cable in self._lock.cables else ""
+
+
+def _likeness(joints: Sequence[Joint]) -> tuple[object, ...]:
+    """All that new parts depend on, where each link has a fiber of its own. Otherwise it is empty.
+
+    Thousands of sets differ in nothing but their ports.
+    """
+    facts: list[object] = []
+    for joint in joints:
+        a, b = joint.sides
+        if joint.path or a.half or b.half:
+            return ()
+        facts += (a.cage_type.name, b.cage_type.name, joint.wire.speed.name, joint.run.length_m)
+    return tuple(facts)
+
+
+def _repeated(medium: Medium, joints: Sequence[Joint], precedent: Sequence[_Straight]) -> Choice:
+    pieces, modules, budgets = [], {}, {}
+    for index, joint in enumerate(joints):
+        a, b = joint.sides
+        modules[a.cage], modules[b.cage], fiber, stocked, budgets[joint] = precedent[index]
+        pieces.append(Piece("direct", fiber, stocked, joint.run, ((0, joint),), 1))
+    return Choice(medium, pieces, modules, budgets)

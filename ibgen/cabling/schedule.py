@@ -14,6 +14,9 @@ from ibgen.model.lookup import Lookup
 from ibgen.model.names import leg_name, without_leg
 from ibgen.model.wiring import Cable, End, Leg, Link, Part, Plug, Port, Position
 
+#: Makes a named tuple in half the time that its class takes. Every link needs six or seven.
+_made = tuple.__new__
+
 
 @dataclass(frozen=True)
 class Schedule:
@@ -104,24 +107,23 @@ class _Maker:
         if module := choice.modules.get(place):
             part = module.name
             if place not in self.plugs:
-                self.plugs[place] = Plug(name, cage, part, module.power_typical_w, module.power_max_w)
+                self.plugs[place] = _made(
+                    Plug, (name, cage, part, module.power_typical_w, module.power_max_w)
+                )
                 if part not in self.parts:
                     self.parts[part] = module_part(module, self._catalog)
         if host_port:
-            return Port(name, side.label, cage, host_port.ib_port, host_port.hca, part, None)
+            return _made(Port, (name, side.label, cage, host_port.ib_port, host_port.hca, part, None))
         assert socket
-        return Port(name, side.label, cage, self._ib_ports[name][socket], "", part, socket)
+        return _made(Port, (name, side.label, cage, self._ib_ports[name][socket], "", part, socket))
 
     def _plain_cable(self, cable_id: str, piece: Piece, link: Link) -> Cable:
         """The cable of one link alone, from device to device."""
         a_name, a_label, a_cage, _, _, a_module, _ = link.a
         b_name, b_label, b_cage, _, _, b_module, _ = link.b
         a, b, stocked = self._devices[a_name], self._devices[b_name], piece.stocked
-        leg = Leg(
-            0,
-            End(a_name, a.rack, a.u, _alone(a_label), a_cage, a_module),
-            End(b_name, b.rack, b.u, _alone(b_label), b_cage, b_module),
-        )
+        a_end = _made(End, (a_name, a.rack, a.u, _alone(a_label), a_cage, a_module))
+        b_end = _made(End, (b_name, b.rack, b.u, _alone(b_label), b_cage, b_module))
         bundle = bundle_name(a.rack, b.rack, link.medium)
         return Cable(
             cable_id,
@@ -133,7 +135,7 @@ class _Maker:
             stocked.length_m,
             piece.run,
             bundle,
-            (leg,),
+            (_made(Leg, (0, a_end, b_end)),),
         )
 
     def _add_part(self, piece: Piece, members: Iterable[tuple[int, Joint]]) -> None:
