@@ -9,6 +9,7 @@ from ibgen.model.issued import Issued
 from ibgen.model.names import ID_ALPHABET, typed_id
 
 _PAIRS = [first + second for first in ID_ALPHABET for second in ID_ALPHABET]
+_EMPTY = blake2b(digest_size=4)
 _PART = "[0-9]{3}|JAN|FEB|MAR|APR|MAY|SEP|DEC"
 #: A spreadsheet would read these as a number (12E-345) or a date (MAR-012).
 _MISREAD = re.compile(f"([0-9]{{2}}E|{_PART})-({_PART})")
@@ -70,7 +71,9 @@ def _ends(piece: Piece) -> str:
 def _mint(ends: str, used: set[str]) -> str:
     salt = 0
     while True:
-        bits = int.from_bytes(blake2b(f"{ends} {salt}".encode(), digest_size=4).digest(), "big")
+        digest = _EMPTY.copy()
+        digest.update(f"{ends} {salt}".encode())
+        bits = int.from_bytes(digest.digest())
         middle = _PAIRS[bits >> 10 & 1023]
         minted = f"{_PAIRS[bits >> 20 & 1023]}{middle[0]}-{middle[1]}{_PAIRS[bits & 1023]}"
         if minted not in used and not _MISREAD.fullmatch(minted):

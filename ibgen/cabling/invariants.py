@@ -21,14 +21,14 @@ def check_invariants(plan: Plan, inventory: Inventory) -> None:
         raise InternalError(f"the plan of {plan.where.file} is unsound: {'; '.join(found)}")
 
 
-def _ports(plan: Plan, _: Inventory) -> Iterator[str]:
+def _ports(plan: Plan, _inventory: Inventory) -> Iterator[str]:
     numbers = [(p.device, p.ib_port if p.socket else p.label) for k in plan.links for p in (k.a, k.b)]
     yield from _repeats(numbers, set(numbers))
     ports = [
         (end.device, port)
         for cable in plan.cables.values()
-        for leg in cable.legs
-        for end in (leg.a, leg.b)
+        for _, a, b in cable.legs
+        for end in (a, b)
         for port in end.ports
     ]
     plugged = set(ports)

@@ -3,8 +3,6 @@
 from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
-from itertools import groupby
-from operator import attrgetter
 
 from ibgen.cabling.ports import Ported
 from ibgen.floor.placement import Placement
@@ -141,17 +139,15 @@ def make_joints(fabric: Ported, placement: Placement, runs: Runs, lock: Issued) 
 
     joints = []
     present = [wire for wire in fabric.wires if not wire.absent]
-    ends = attrgetter("a", "b")
     # Runs outlive the joints. Made in between them, they would keep their memory from being used again.
-    direct = [runs.direct(a, b) for (a, b), _ in groupby(present, ends)]
-    for ((a, b), wires), run in zip(groupby(present, ends), direct, strict=True):
-        racks = spots[a].rack, spots[b].rack
-        for wire in wires:
-            if port := wire.host_port:
-                lower = Side((a, port.cage), port.label, port.cage_type, port.cage_port, 0)
-            else:
-                lower = side(a, wire.a_socket)
-            joints.append(Joint(wire, (lower, side(b, wire.b_socket)), racks, run))
+    direct = [runs.direct(wire.a, wire.b) for wire in present]
+    for wire, run in zip(present, direct, strict=True):
+        a, b = wire.a, wire.b
+        if port := wire.host_port:
+            lower = Side((a, port.cage), port.label, port.cage_type, port.cage_port, 0)
+        else:
+            lower = side(a, wire.a_socket)
+        joints.append(Joint(wire, (lower, side(b, wire.b_socket)), (spots[a].rack, spots[b].rack), run))
     if lock.links:
         _find_issued(joints, lock)
     return joints

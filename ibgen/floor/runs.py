@@ -7,6 +7,7 @@ from ibgen.diagnostics import refusal
 from ibgen.floor.placement import Placement
 from ibgen.model.floor import UNIT_M, MeasuredRun, Rack, Run, TrayPath
 from ibgen.model.issued import Spot
+from ibgen.model.lookup import Lookup
 from ibgen.model.notices import Where
 
 _Steps = tuple[tuple[str, float], ...]
@@ -47,23 +48,31 @@ class Runs:
         self._racks = placement.racks
         self._site = site
         self._dressing: _Steps = (("dressing", 2 * self._floor.dressing_m),)
+        self._stands = Lookup(self._stand)
         self._by_passage: dict[_Passage, tuple[_Passage, _KnownRuns]] = {}
         self._by_racks: dict[tuple[str, str], tuple[_Passage, _KnownRuns]] = {}
 
     def direct(self, a: str, b: str) -> Run:
         """From one host or switch to another."""
-        spots, boxes = self._placement.spots, self._placement.boxes
-        return self.between(spots[a], spots[b], boxes[a].face == boxes[b].face)
+        (a_rack, a_m, a_face), (b_rack, b_m, b_face) = self._stands[a], self._stands[b]
+        return self._known((a_rack, b_rack), (a_m, b_m, a_face == b_face))
 
     def between(self, a: Spot, b: Spot, same_face: bool) -> Run:
         """From the middle of one box to the middle of the other, rounded up to the centimeter."""
-        rack_a, rack_b = self._racks[a.rack], self._racks[b.rack]
-        racks = a.rack, b.rack
-        if racks not in self._by_racks:
-            passage = self._passage(rack_a, rack_b)
-            self._by_racks[racks] = self._by_passage.setdefault(passage, (passage, {}))
-        passage, known = self._by_racks[racks]
-        ends = rack_a.height_m(a.u, a.units), rack_b.height_m(b.u, b.units), same_face
+        return self._known((a.rack, b.rack), (self._height_m(a), self._height_m(b), same_face))
+
+    def _stand(self, device: str) -> tuple[str, float, str]:
+        spot = self._placement.spots[device]
+        return spot.rack, self._height_m(spot), self._placement.boxes[device].face
+
+    def _height_m(self, spot: Spot) -> float:
+        return self._racks[spot.rack].height_m(spot.u, spot.units)
+
+    def _known(self, racks: tuple[str, str], ends: tuple[float, float, bool]) -> Run:
+        if (found := self._by_racks.get(racks)) is None:
+            passage = self._passage(self._racks[racks[0]], self._racks[racks[1]])
+            found = self._by_racks[racks] = self._by_passage.setdefault(passage, (passage, {}))
+        passage, known = found
         if (run := known.get(ends)) is None:
             run = known[ends] = self._run(passage, *ends)
         return run

@@ -46,8 +46,9 @@ def read_hosts(
             if value["chassis"].given:
                 model = _enclosed(model, value)
             absent = _absent(value, names)
+            devices, enclosure = root["devices"], value["chassis"].get("nodes", 0)
             for name, where in names:
-                own = root["devices"][name]
+                own = devices[name]
                 hosts[name] = HostSpec(
                     name=name,
                     group=group,
@@ -57,7 +58,7 @@ def read_hosts(
                     absent=name in absent,
                     face=own.get("face", value.get("face", model.face)),
                     racking=racking,
-                    enclosure=value["chassis"].get("nodes", 0),
+                    enclosure=enclosure,
                     where=where,
                 )
         check_size(racks.count, "racks", value["racks"].where)

@@ -25,7 +25,8 @@ class _Source:
     names_left: int = _MAX_NAMES_IN_ALL
 
 
-@dataclass(frozen=True, slots=True)
+# Nothing changes a Value, but a frozen dataclass is slow to make.
+@dataclass(slots=True, unsafe_hash=True)
 class Value:
     """A place in a document. `data` is None where the key is not given, or failed the schema."""
 

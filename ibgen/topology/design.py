@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from math import ceil
-from operator import attrgetter
 from typing import NamedTuple
 
 from ibgen.diagnostics import refusal
@@ -41,10 +40,20 @@ class Wire:
 
     def plugged(self, a_socket: Socket | None, b_socket: Socket) -> "Wire":
         """Every wire goes through this, and `replace` is slow."""
-        return Wire(*_before_sockets(self), a_socket, b_socket, self.pinned_at)  # type: ignore[call-arg]
-
-
-_before_sockets = attrgetter("tier", "rail", "speed", "a", "b", "phase", "host_port", "position", "absent")
+        return Wire(
+            self.tier,
+            self.rail,
+            self.speed,
+            self.a,
+            self.b,
+            self.phase,
+            self.host_port,
+            self.position,
+            self.absent,
+            a_socket,
+            b_socket,
+            self.pinned_at,
+        )
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -87,6 +87,9 @@ def _make(
     with working(f"Planning {inventory.path.name}"):
         plan = make_plan(inventory)
     print_warnings(plan)
+    # Only the collector frees a cycle, and `main` ends without it. That spares freeing each link in turn.
+    cycle: list[object] = [plan]
+    cycle.append(cycle)
     covers = partial(is_selected, only=only)
     files = select_files(plan, only)
     with TemporaryDirectory() if check else staging_in(folder) as scratch:
