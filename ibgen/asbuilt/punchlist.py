@@ -18,9 +18,9 @@ from ibgen.rendering.workbook import (
     NUMBER,
     TICK_BOX,
     WRAPPED,
-    Cell,
     Column,
     Sheet,
+    SheetCell,
     workbook_bytes,
 )
 
@@ -96,7 +96,7 @@ def verdict_workbook(verdict: Verdict, health: Health | None = None) -> bytes:
     heading = [state]
     if remarks:
         heading.append("The sheet Read has notes that bear on this list.")
-    rows: list[list[Cell]] = []
+    rows: list[list[SheetCell]] = []
     for number, finding in enumerate(verdict.findings, 1):
         device, port, rack, u, slot = finding.places[0]
         if slot:

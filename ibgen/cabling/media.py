@@ -11,7 +11,7 @@ from functools import cache
 from ibgen.cabling.fixed import FixedCables, stars
 from ibgen.cabling.joints import Choice, Joint, Piece
 from ibgen.cabling.light import Check, Fault
-from ibgen.cabling.modules import Kits, check_named, named_for
+from ibgen.cabling.modules import ModuleSets, check_named, named_for
 from ibgen.cabling.optics import Attempt, Optics
 from ibgen.cabling.withdrawn import Withdrawn
 from ibgen.diagnostics import Problem, Problems
@@ -74,7 +74,7 @@ class Chooser:
         self._lock = lock
         withdrawn = Withdrawn(catalog, lock)
         self._fixed = FixedCables(catalog, withdrawn)
-        self._optics = Optics(catalog, Kits(catalog, specs), lock, withdrawn)
+        self._optics = Optics(catalog, ModuleSets(catalog, specs), lock, withdrawn)
 
     def choose(self, spec: FabricSpec, joints: Sequence[Joint]) -> Choice | None:
         """Issued parts first, then an exact fit, then a splitter with a leg to spare, and last a fallback."""

@@ -12,39 +12,41 @@ from ibgen.model.notices import Where
 from ibgen.model.words import listed
 
 #: The name of a cage's type, and of the speed of its links.
-Kind = tuple[str, str]
+CageKind = tuple[str, str]
 #: A module for each kind of cage, all of one optical type.
-Kit = dict[Kind, Module]
+ModuleSet = dict[CageKind, Module]
 
 
-class Kits:
+class ModuleSets:
     def __init__(self, catalog: Catalog, specs: Iterable[FabricSpec]) -> None:
         self._catalog = catalog
         # A user's module comes first everywhere, unless the inventory says where it is meant to go.
         named = {m.name.lower() for spec in specs for modules in spec.modules.values() for m in modules}
         self._fallbacks = named - load_catalog().modules.keys()
         self._fallbacks |= {key for key, module in catalog.modules.items() if module.fallback}
-        self._found: dict[tuple[str, frozenset[Kind], tuple[str, ...], bool], list[Kit]] = {}
+        self._found: dict[tuple[str, frozenset[CageKind], tuple[str, ...], bool], list[ModuleSet]] = {}
 
-    def of(self, medium: str, kinds: frozenset[Kind], named: tuple[str, ...], fallback: bool) -> list[Kit]:
+    def of(
+        self, medium: str, kinds: frozenset[CageKind], named: tuple[str, ...], fallback: bool
+    ) -> list[ModuleSet]:
         """Shortest reach first."""
         key = (medium, kinds, named, fallback)
         if key not in self._found:
             allowed = {kind: self.allowed(kind, named, fallback) for kind in kinds}
             modules = [module for module in self._catalog.modules.values() if module.medium == medium]
-            kits = []
+            sets = []
             for like in sorted(modules, key=_reach_m):
-                kit = {}
+                chosen = {}
                 for kind in kinds:
                     if family := [m for m in allowed[kind] if mates(m, like)]:
                         longest = sorted(family, key=_reach_m)[-1]
-                        kit[kind] = next((m for m in family if _reach_m(m) >= _reach_m(like)), longest)
-                if len(kit) == len(kinds) and kit not in kits:
-                    kits.append(kit)
-            self._found[key] = kits
+                        chosen[kind] = next((m for m in family if _reach_m(m) >= _reach_m(like)), longest)
+                if len(chosen) == len(kinds) and chosen not in sets:
+                    sets.append(chosen)
+            self._found[key] = sets
         return self._found[key]
 
-    def allowed(self, kind: Kind, named: tuple[str, ...], fallback: bool) -> list[Module]:
+    def allowed(self, kind: CageKind, named: tuple[str, ...], fallback: bool) -> list[Module]:
         """The modules for one kind of cage, in the order of preference."""
         cage_type = self._catalog.cage_types[kind[0].lower()]
         fitting = {key: m for key, m in self._catalog.modules.items() if fits(m, cage_type, kind[1])}

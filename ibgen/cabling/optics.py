@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from ibgen.cabling.joints import CageName, Choice, Joint, Piece, Side, ends_together
 from ibgen.cabling.light import Check, Fault, fibers_for, judge
-from ibgen.cabling.modules import Kind, Kits, fits, mates
+from ibgen.cabling.modules import CageKind, ModuleSets, fits, mates
 from ibgen.cabling.patched import Paths
 from ibgen.cabling.withdrawn import Withdrawn
 from ibgen.model.hardware import Catalog, Fiber, FixedCable, Module, Stocked
@@ -33,14 +33,14 @@ class Attempt(NamedTuple):
 
 
 class Optics:
-    def __init__(self, catalog: Catalog, kits: Kits, lock: Issued, withdrawn: Withdrawn) -> None:
+    def __init__(self, catalog: Catalog, sets: ModuleSets, lock: Issued, withdrawn: Withdrawn) -> None:
         self._withdrawn = withdrawn
         self._catalog = catalog
         self._lock = lock
         self._issued: dict[PortName, str] = {}
         for link in lock.links.values():
             self._issued |= {link.a: link.a_module, link.b: link.b_module}
-        self._kits = kits
+        self._sets = sets
         self._paths = Paths(catalog.grades, lock, withdrawn)
         self._menus: dict[tuple[str, str, int], list[tuple[Fiber, Stocked, Budget]]] = {}
         self._precedents: dict[Hashable, list[_Straight]] = {}
@@ -80,7 +80,7 @@ class Optics:
         faults: list[tuple[Fault, Joint]],
     ) -> Choice | None:
         medium, spare, keep, fallback = attempt
-        kinds: dict[CageName, Kind] = {}
+        kinds: dict[CageName, CageKind] = {}
         patched = []
         # The direct links, with the two halves of a split port together.
         by_fiber: dict[Hashable, list[Joint]] = {}
@@ -108,13 +108,17 @@ class Optics:
         return None
 
     def _options(
-        self, medium: Medium, kinds: Mapping[CageName, Kind], named: tuple[str, ...], fallback: bool
+        self, medium: Medium, kinds: Mapping[CageName, CageKind], named: tuple[str, ...], fallback: bool
     ) -> Iterator[_Modules]:
-        for kit in self._kits.of(medium, frozenset(kinds.values()), named, fallback):
-            yield {cage: kit[kind] for cage, kind in kinds.items()}
+        for chosen in self._sets.of(medium, frozenset(kinds.values()), named, fallback):
+            yield {cage: chosen[kind] for cage, kind in kinds.items()}
 
     def _with_issued(
-        self, medium: Medium, kinds: Mapping[CageName, Kind], named: tuple[str, ...], joints: Sequence[Joint]
+        self,
+        medium: Medium,
+        kinds: Mapping[CageName, CageKind],
+        named: tuple[str, ...],
+        joints: Sequence[Joint],
     ) -> Iterator[_Modules]:
         """An issued module stays, unless `modules` names only others for its cage."""
         issued = {
@@ -123,7 +127,7 @@ class Optics:
             for side in joint.sides
             if (module := self._issued_module(joint, side))
             and fits(module, side.cage_type, joint.wire.speed.name)
-            and (not named or module in self._kits.allowed(kinds[side.cage], named, True))
+            and (not named or module in self._sets.allowed(kinds[side.cage], named, True))
         }
         if issued:
             for modules in self._options(medium, kinds, named, True):

@@ -2,7 +2,7 @@
 
 from ibgen.catalog.entries import Layers
 from ibgen.diagnostics import quoted, refusal
-from ibgen.model.labels import Face, LabelSheet, LabelStock
+from ibgen.model.labels import LabelFace, LabelSheet, LabelStock
 from ibgen.model.words import figure
 
 _PAPER_MM = {"letter": (215.9, 279.4), "a4": (210.0, 297.0)}
@@ -27,11 +27,11 @@ def read_label_stock(entry: Layers) -> LabelStock:
             f"the face of {quoted(entry.name)} runs past the label's {'fold or edge' if flag else 'edge'}",
             "Reduce `face_left_mm` or `face_top_mm`, or give a smaller `face_width_mm` or `face_height_mm`.",
         )
-    faces = [Face(x_mm, y_mm)]
+    faces = [LabelFace(x_mm, y_mm)]
     if beside:
-        faces.append(Face(width_mm - x_mm - face_width_mm, y_mm))
+        faces.append(LabelFace(width_mm - x_mm - face_width_mm, y_mm))
     if across:
-        faces.append(Face(x_mm, height_mm - y_mm - face_height_mm, turned=True))
+        faces.append(LabelFace(x_mm, height_mm - y_mm - face_height_mm, turned=True))
     return LabelStock(
         **entry.heading(),
         style=entry.get("style"),

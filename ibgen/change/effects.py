@@ -14,7 +14,7 @@ from ibgen.model.graph import issued_graphs
 from ibgen.model.hardware import Catalog, SwitchModel
 from ibgen.model.words import figure, natural
 
-Figures = Mapping[str, float | None]
+FigureValues = Mapping[str, float | None]
 _Key = TypeVar("_Key")
 #: The parts of `IssuedCable.marking`.
 _MARKINGS = ("cable number", "bundle position", "label color")
@@ -49,9 +49,9 @@ class SettingChange:
         return port if interface.partition == DEFAULT_PARTITION else f"{port} in {interface.partition}"
 
 
-def bandwidth_figures(side: Snapshot, catalog: Catalog) -> dict[str, Figures]:
+def bandwidth_figures(side: Snapshot, catalog: Catalog) -> dict[str, FigureValues]:
     """By fabric."""
-    found: dict[str, Figures] = {}
+    found: dict[str, FigureValues] = {}
     links = {a: link for a, link in side.links.items() if a not in side.issued.out_of_service}
     for name, graph in issued_graphs(replace(side.issued, links=links), catalog.speeds).items():
         result = bandwidth(graph)
@@ -64,7 +64,7 @@ def bandwidth_figures(side: Snapshot, catalog: Catalog) -> dict[str, Figures]:
     return found
 
 
-def power_figures(side: Snapshot, catalog: Catalog) -> Figures:
+def power_figures(side: Snapshot, catalog: Catalog) -> FigureValues:
     """The typical draw of the switches and of their modules and cables, and the hosts' rating."""
     boxes = {device.chassis: side.model(name) for name, device in side.devices.items()}
     watts = [model.power_typical_w for model in boxes.values() if isinstance(model, SwitchModel)]

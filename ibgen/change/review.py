@@ -8,7 +8,7 @@ from typing import Any
 
 from ibgen.change.compare import LINK_KINDS, Change, DeviceChange, LinkChange
 from ibgen.change.effects import (
-    Figures,
+    FigureValues,
     SettingChange,
     address_changes,
     bandwidth_figures,
@@ -80,7 +80,7 @@ class Review:
         return list(other_changes(self.change))
 
     @cached_property
-    def bandwidth(self) -> Mapping[str, tuple[Figures, Figures]]:
+    def bandwidth(self) -> Mapping[str, tuple[FigureValues, FigureValues]]:
         """Before and after, by fabric. A side that lacks the fabric has no figures."""
         change = self.change
         after = bandwidth_figures(change.new, change.plan.catalog)
@@ -90,7 +90,7 @@ class Review:
         return {name: (before.get(name, {}), after.get(name, {})) for name in names}
 
     @cached_property
-    def power(self) -> tuple[Figures, Figures]:
+    def power(self) -> tuple[FigureValues, FigureValues]:
         catalog = self.change.plan.catalog
         return power_figures(self.change.old, catalog), power_figures(self.change.new, catalog)
 

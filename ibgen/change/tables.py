@@ -7,7 +7,7 @@ from itertools import product
 
 from ibgen.analysis.units import kilowatts, rate, ratio
 from ibgen.change.compare import LINK_KINDS, Change, DeviceChange, LinkChange, reconfigurations
-from ibgen.change.effects import Figures, SettingChange
+from ibgen.change.effects import FigureValues, SettingChange
 from ibgen.change.review import Review
 from ibgen.change.steps import Step
 from ibgen.change.traffic import CabledShare
@@ -205,7 +205,7 @@ def link_detail(change: Change, item: LinkChange) -> str:
     return ", ".join(details)
 
 
-def _figure_rows(before: Figures, after: Figures) -> list[_Row]:
+def _figure_rows(before: FigureValues, after: FigureValues) -> list[_Row]:
     if before == after:
         return []
     return [

@@ -12,7 +12,7 @@ STOCK_KEYS = ("stock", "roll", "flat_stock", "flat_roll", "port_stock", "port_ro
 
 
 @dataclass(frozen=True, slots=True)
-class Face:
+class LabelFace:
     """A printable area, from the top left corner of its label."""
 
     x_mm: float
@@ -59,7 +59,7 @@ class LabelStock:
     #: Every face has this size and carries the same print. A flag has two.
     face_width_mm: float
     face_height_mm: float
-    faces: tuple[Face, ...]
+    faces: tuple[LabelFace, ...]
     #: Kept clear inside each face, for the printer's drift.
     margin_mm: float
     #: Whether the labels carry a Data Matrix code.

@@ -9,12 +9,12 @@ from ibgen.model.words import figure
 _METERS_A_FOOT = 0.3048
 #: The figures of a place or a length in ibgen's own words: `x 5.7 m`, `y 1 to 4 m`, `(120 m)`.
 _METERS = re.compile(r"(\b[xy] |\()(-?[\d.]+)(?: to (-?[\d.]+))? m\b")
-END_FIELDS = ("hall", "rack", "u", "slot", "device", "port", "module")
+_END_COLUMNS = ("hall", "rack", "u", "slot", "device", "port", "module")
 #: What `sheets.columns` may name.
 SCHEDULE_COLUMNS = (
     "cable",
     "number",
-    *(f"{side}_{name}" for side in ("from", "to") for name in END_FIELDS),
+    *(f"{side}_{name}" for side in ("from", "to") for name in _END_COLUMNS),
     "part",
     "length",
     "rail",

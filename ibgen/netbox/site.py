@@ -9,10 +9,10 @@ from ibgen.model.grouping import grouped
 from ibgen.model.words import counted
 from ibgen.netbox.records import Record
 from ibgen.outputs.exports.netbox.objects import MAKER, ROLES
-from ibgen.outputs.exports.netbox.wiring import FRONT, INTERFACE, REAR, Kind
+from ibgen.outputs.exports.netbox.wiring import FRONT, INTERFACE, REAR, PortKind
 from ibgen.reading.netbox import with_detail
 
-PORT_KINDS: Mapping[Kind, str] = {INTERFACE: "interfaces", REAR: "rear-ports", FRONT: "front-ports"}
+PORT_KINDS: Mapping[PortKind, str] = {INTERFACE: "interfaces", REAR: "rear-ports", FRONT: "front-ports"}
 
 
 class CabledPorts(NamedTuple):

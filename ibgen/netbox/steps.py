@@ -9,9 +9,9 @@ from ibgen.netbox.records import Record
 from ibgen.outputs.exports.netbox.wiring import Fields
 
 #: `unrack` takes a device out of its units, where another is to move in before it has moved itself.
-Action = Literal["delete", "add", "unrack", "change"]
+ImportAction = Literal["delete", "add", "unrack", "change"]
 
-_ORDER: tuple[tuple[Action, str], ...] = (
+_ORDER: tuple[tuple[ImportAction, str], ...] = (
     ("delete", "cables"),
     ("delete", "interfaces"),
     ("delete", "rear-ports"),
@@ -38,7 +38,7 @@ _ORDER: tuple[tuple[Action, str], ...] = (
 
 
 class Edit(NamedTuple):
-    action: Action
+    action: ImportAction
     kind: str
     fields: Fields
     #: For a person: what it is, and what happens to it. Empty where the row says enough.
@@ -49,7 +49,7 @@ class ImportStep(NamedTuple):
     """One import or one request. Its edits have the same columns."""
 
     path: str
-    action: Action
+    action: ImportAction
     kind: str
     edits: list[Edit]
 
@@ -62,7 +62,9 @@ class Edits:
     def add(self, kind: str, fields: Fields) -> None:
         self.made.append(Edit("add", kind, fields))
 
-    def change(self, record: Record, fields: Fields, about: str = "", action: Action = "change") -> None:
+    def change(
+        self, record: Record, fields: Fields, about: str = "", action: ImportAction = "change"
+    ) -> None:
         self.made.append(Edit(action, record.kind, {"id": int(record["id"]), **fields}, about))
 
     def delete(self, record: Record, about: str) -> None:

@@ -16,7 +16,7 @@ from ibgen.optimizer.prices import Prices
 from ibgen.optimizer.puzzle import Puzzle, Terrain
 from ibgen.optimizer.result import Bounds, Score
 from ibgen.optimizer.search import Board
-from ibgen.optimizer.shapes import Edits, Variant, edited, other_shapes, variant_of
+from ibgen.optimizer.shapes import KeyEdits, Variant, edited, other_shapes, variant_of
 from ibgen.optimizer.tariffs import Tariffs
 
 #: The layouts that are grown for each shape, and for a promising one.
@@ -103,7 +103,7 @@ class Contest:
         boards = []
         if board := self._quick(base, percent):
             boards.append(board)
-        kept: Edits = {}
+        kept: KeyEdits = {}
         for design in base.designs:
             for edits in other_shapes(base, design):
                 variant = edited(base, {**kept, **edits})

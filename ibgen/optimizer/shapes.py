@@ -26,7 +26,7 @@ from ibgen.topology import design_fabrics
 from ibgen.topology.design import Design, divisors
 
 #: The values to write, by their keys.
-Edits = Mapping[KeyPath, str | int]
+KeyEdits = Mapping[KeyPath, str | int]
 
 
 class _PodSwitches(NamedTuple):
@@ -39,7 +39,7 @@ class Variant:
     """An inventory with some shape of pods, as far as it is planned before anything has a place."""
 
     inventory: Inventory
-    edits: Edits
+    edits: KeyEdits
     #: With its devices and racks under their present names.
     lock: Issued
     homes: Mapping[str, str]
@@ -81,13 +81,13 @@ def hop_figures(fabrics: Collection[Hops]) -> dict[str, Any]:
     }
 
 
-def variant_of(inventory: Inventory, edits: Edits) -> Variant:
+def variant_of(inventory: Inventory, edits: KeyEdits) -> Variant:
     lock = follow_renames(inventory, inventory.lock).issued if inventory.lock else Issued()
     homes = home_racks(inventory, lock)
     return Variant(inventory, edits, lock, homes, design_fabrics(inventory, homes, lock))
 
 
-def edited(base: Variant, edits: Edits) -> Variant | None:
+def edited(base: Variant, edits: KeyEdits) -> Variant | None:
     """None where the planner refuses the shape, or a switch that the inventory names would be gone."""
     with suppress(InputError):
         text, path = base.inventory.text, base.inventory.path
@@ -99,7 +99,7 @@ def edited(base: Variant, edits: Edits) -> Variant | None:
     return None
 
 
-def other_shapes(base: Variant, design: Design) -> Iterator[Edits]:
+def other_shapes(base: Variant, design: Design) -> Iterator[KeyEdits]:
     """A spine keeps the links that it takes from its pod, or has fewer where that evens out the pods."""
     spec, groups = design.spec, design.structure.groups
     if spec.is_written or all(group.role != "core" for group in groups):

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from ibgen.model.names import without_leg
 from ibgen.model.plan import Plan
 from ibgen.model.wiring import Part
-from ibgen.rendering.workbook import Cell, Column, Sheet, StyledRow
+from ibgen.rendering.workbook import Column, Sheet, SheetCell, StyledRow
 
 _DRAFT = "DRAFT: not issued. Run ibgen lock before you order or pull."
 _ASSUMED_FLOOR = "ASSUMED FLOOR PLAN: lengths and places rest on guesses. Check them in the hall."
@@ -47,7 +47,7 @@ def marked_sheet(
     plan: Plan,
     name: str,
     columns: Sequence[Column],
-    rows: Iterable[Sequence[Cell] | StyledRow],
+    rows: Iterable[Sequence[SheetCell] | StyledRow],
     *,
     title: str = "",
     notes: Sequence[str] = (),

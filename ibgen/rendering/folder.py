@@ -225,16 +225,19 @@ def _swap(
 ) -> None:
     fresh, stale = (*changes.missing, *changes.changed), changes.stale
     staging = folder / _STAGING
+
+    def stage(name: str, content: bytes) -> Path:
+        (staging / name).write_bytes(content)
+        return staging / name
+
     try:
         # The manifest lists old and new files during the swap, so a killed build leaves no file unlisted.
-        steps = [_MANIFEST, *fresh, *stale, _MANIFEST]
-        (staging / "new0").write_bytes(_manifest(listed | wanted))
-        for index, path in enumerate(fresh, 1):
-            if path in staged:
-                staged[path].replace(staging / f"new{index}")
-            else:
-                (staging / f"new{index}").write_bytes(files[path])
-        (staging / f"new{len(steps) - 1}").write_bytes(_manifest(wanted))
+        steps = [
+            (_MANIFEST, stage("both", _manifest(listed | wanted))),
+            *((path, staged.get(path) or stage(f"new{n}", files[path])) for n, path in enumerate(fresh)),
+            *((path, None) for path in stale),
+            (_MANIFEST, stage("wanted", _manifest(wanted))),
+        ]
         with _signals_held():
             _move_in(folder, staging, steps)
     finally:
@@ -248,13 +251,14 @@ def _remove_empty(folders: Iterable[Path]) -> None:
             folder.rmdir()
 
 
-def _move_in(folder: Path, staging: Path, paths: list[str]) -> None:
+def _move_in(folder: Path, staging: Path, steps: Iterable[tuple[str, Path | None]]) -> None:
+    """Each path gets its new file, or loses its old one. After an error, all is moved back."""
     moves: list[tuple[Path, Path]] = []
     try:
-        for index, path in enumerate(paths):
+        for index, (path, new) in enumerate(steps):
             target = folder / path
-            for source, destination in ((target, staging / f"old{index}"), (staging / f"new{index}", target)):
-                if os.path.lexists(source):
+            for source, destination in ((target, staging / f"old{index}"), (new, target)):
+                if source and os.path.lexists(source):
                     destination.parent.mkdir(parents=True, exist_ok=True)
                     source.replace(destination)
                     moves.append((source, destination))

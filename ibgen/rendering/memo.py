@@ -34,12 +34,12 @@ _LIBRARIES = (
 
 
 class BuildMemo(NamedTuple):
-    fingerprint: str
+    fingerprint: str = ""
     #: The SHA-256 of each file that was made.
-    digests: Mapping[str, str]
+    digests: Mapping[str, str] = {}
     #: The plan's warnings, as they were printed.
-    warnings: str
-    draft: bool
+    warnings: str = ""
+    draft: bool = True
 
 
 def fingerprint(facts: Sequence[object], files: Iterable[Path]) -> str:
@@ -73,7 +73,7 @@ def recall(folder: Path) -> BuildMemo:
     """An empty one where there is none."""
     with suppress(OSError, ValueError, TypeError):
         return BuildMemo(*json.loads(_memo_path(folder).read_bytes()))
-    return BuildMemo("", {}, "", True)
+    return BuildMemo()
 
 
 def is_untouched(folder: Path, memo: BuildMemo) -> bool:

@@ -13,7 +13,7 @@ from ibgen.model.grouping import grouped
 from ibgen.rendering.files import File
 
 #: Given the number of files, it gives a function to call with each file's path and the number that are done.
-Progress = Callable[[int], AbstractContextManager[Callable[[str, int], None]]]
+ProgressBar = Callable[[int], AbstractContextManager[Callable[[str, int], None]]]
 
 
 class Spool(Mapping[str, bytes]):
@@ -46,7 +46,7 @@ class Spool(Mapping[str, bytes]):
         return len(self.digests)
 
 
-def spooled(files: list[File], scratch: Path, share: bool, progress: Progress) -> Spool:
+def spooled(files: list[File], scratch: Path, share: bool, progress: ProgressBar) -> Spool:
     """Make the files in `scratch`. The list is emptied, so that what a folder's files share is freed."""
     spool = Spool({file.path: scratch / f"made{number}" for number, file in enumerate(files)})
     jobs = list(grouped((tuple(file.path.split("/")[:-1][:2]), file) for file in files).values())

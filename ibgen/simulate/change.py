@@ -15,7 +15,7 @@ from ibgen.simulate import dumps
 from ibgen.simulate.failures import around
 from ibgen.simulate.judge import MASTER_ENDS, Manager, running_opensm
 from ibgen.simulate.programs import Lab, Stopped
-from ibgen.simulate.routes import Place, Routes
+from ibgen.simulate.routes import Routes, SimPort
 from ibgen.simulate.staging import stage as stage_files
 from ibgen.simulate.trial import Trial, made_files
 
@@ -124,13 +124,13 @@ def _boot(stage: Stage, files: Plan, trial: Trial) -> Boot:
     return boot
 
 
-def _reaches(net: Net, home: Place, ports: Iterable[Place]) -> bool:
+def _reaches(net: Net, home: SimPort, ports: Iterable[SimPort]) -> bool:
     return set(around(net, home[0]).places.values()).issuperset(ports)
 
 
 def _managers(
-    planned: Iterable[Setup], net: Net, ports: Mapping[tuple[str, str], Place]
-) -> Iterator[tuple[Setup, Place]]:
+    planned: Iterable[Setup], net: Net, ports: Mapping[tuple[str, str], SimPort]
+) -> Iterator[tuple[Setup, SimPort]]:
     """Those with a link, by priority. Where the inventory names none, a working host stands in."""
     for setup in planned:
         home = net.places.get(setup.port[:2]) if setup.port else next(iter(ports.values()), None)
@@ -139,7 +139,7 @@ def _managers(
 
 
 def _judge(
-    stage: Stage, net: Net, manager: Manager, ports: Mapping[tuple[str, str], Place], boot: Boot
+    stage: Stage, net: Net, manager: Manager, ports: Mapping[tuple[str, str], SimPort], boot: Boot
 ) -> None:
     folder = manager.staged.folder
     log = dumps.read_log(folder)

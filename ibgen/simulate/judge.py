@@ -11,7 +11,7 @@ from ibgen.outputs.opensm.setup import Setup
 from ibgen.simulate import dumps
 from ibgen.simulate.programs import Lab, Stopped, last_line
 from ibgen.simulate.readback import Reader
-from ibgen.simulate.routes import Place, Routes, ring_flows
+from ibgen.simulate.routes import Routes, SimPort, ring_flows
 from ibgen.simulate.staging import Staged
 from ibgen.simulate.verdict import BootVerdict
 
@@ -29,7 +29,7 @@ _GAVE_UP = ("ERR AB", "cannot build", "disabling UPDN")
 
 class Manager(NamedTuple):
     setup: Setup
-    home: Place
+    home: SimPort
     staged: Staged
 
 
@@ -77,7 +77,7 @@ class Judge:
                     self._check_standby(standby)
 
     @property
-    def _ports(self) -> dict[tuple[str, str], Place]:
+    def _ports(self) -> dict[tuple[str, str], SimPort]:
         return {key: place for key, place in self.net.places.items() if not place[0].is_switch}
 
     def _complaints(self, manager: Manager) -> list[str]:
@@ -168,8 +168,8 @@ class Judge:
                 f"no route to the manager from {listed(unheard, 4)}: only sweeps see their events"
             )
 
-    def _rails(self, setup: Setup) -> dict[int, list[Place]]:
-        rails: dict[int, list[Place]] = {}
+    def _rails(self, setup: Setup) -> dict[int, list[SimPort]]:
+        rails: dict[int, list[SimPort]] = {}
         for host, ports in setup.ports.items():
             if setup.plan.hosts[host].role == "node":
                 for rail, port in enumerate(ports):

@@ -23,7 +23,7 @@ from ibgen.outputs._ibsim import SimNode
 from ibgen.outputs.opensm.conf import lane_map
 from ibgen.outputs.opensm.setup import Setup
 from ibgen.simulate.programs import Lab, Stopped, last_line
-from ibgen.simulate.routes import Place, Routes, port_name
+from ibgen.simulate.routes import Routes, SimPort, port_name
 
 _PORT_INFO, _PKEY_TABLE, _SL_TO_VL, _VL_ARBITRATION = 0x15, 0x16, 0x17, 0x18
 _LOW_BLOCK, _HIGH_BLOCK = 1 << 16, 3 << 16
@@ -33,7 +33,7 @@ _KEYS_IN_A_BLOCK = 32
 
 class _Check(NamedTuple):
     what: str
-    place: Place
+    place: SimPort
     #: The LID, attribute and modifier of each question. Their answers are joined.
     questions: Sequence[tuple[int, int, int]]
     describe: Callable[[bytes], str]
@@ -46,9 +46,9 @@ class Reader:
     setup: Setup
     routes: Routes
     #: The port that OpenSM runs on.
-    home: Place
+    home: SimPort
     #: The host ports that it reaches, each with whether the folder knows its GUID.
-    ports: dict[Place, bool]
+    ports: dict[SimPort, bool]
     #: The switches that it reaches.
     switches: Collection[SimNode]
     #: What `dumps.read_groups` found.
@@ -125,18 +125,18 @@ class Reader:
                 what = f"{'high' if high else 'low'}-priority lane weights"
                 yield _Check(what, place, [(lid, _VL_ARBITRATION, block | port)], _weights, weights)
 
-    def _saquery(self, asker: Place, *arguments: str) -> dict[str, str]:
+    def _saquery(self, asker: SimPort, *arguments: str) -> dict[str, str]:
         """OpenSM tells a port only about the partitions that it is in."""
         command = [self.lab.programs.saquery, "-t", "10000", *arguments]
         text = self.lab.output(command, asker[0].id, "saquery")
         return {name.lower(): value for name, value in re.findall(r"(\w+)\.{2,}(\S+)", text)}
 
     @cached_property
-    def _known_ports(self) -> dict[str, Place]:
+    def _known_ports(self) -> dict[str, SimPort]:
         """For each host, a port that the folder knows by GUID and that ibsim can run a program on."""
         return {at[0].device: at for at, known in reversed(self.ports.items()) if known and at[1] == 1}
 
-    def _one_of(self, hosts: Iterable[str]) -> Place | None:
+    def _one_of(self, hosts: Iterable[str]) -> SimPort | None:
         return next((self._known_ports[name] for name in hosts if name in self._known_ports), None)
 
     def _groups(self) -> Iterator[str]:
@@ -158,7 +158,7 @@ class Reader:
         subnet = self.setup.fabric.subnet
         classed = {name for level in subnet.qos for name in level.nodes}
         for level in subnet.qos:
-            paths: list[tuple[Place | None, list[str]]] = [(self._one_of(level.nodes), [])]
+            paths: list[tuple[SimPort | None, list[str]]] = [(self._one_of(level.nodes), [])]
             for partition in subnet.partitions:
                 if partition.name in level.partitions:
                     hosts = (name for name in (*partition.nodes, *partition.shared) if name not in classed)

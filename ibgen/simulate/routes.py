@@ -11,7 +11,7 @@ from ibgen.outputs._ibsim import SimNode
 from ibgen.simulate.dumps import NO_ROUTE
 
 #: A node and one of its ports.
-Place = tuple[SimNode, int]
+SimPort = tuple[SimNode, int]
 
 #: A link in one direction is a number: this times its switch's index, plus its port.
 _PORTS = 256
@@ -31,7 +31,7 @@ class RouteSurvey:
     #: Ordered pairs of host ports.
     unreachable_pairs: int
     #: The first such pair.
-    example: tuple[Place, Place] | None
+    example: tuple[SimPort, SimPort] | None
     #: One cycle of links for each group of links that can block each other.
     credit_loops: tuple[tuple[str, ...], ...]
     all_to_all: BusiestLink
@@ -52,11 +52,11 @@ class Routes:
             for port, (far, _, _) in node.peers.items():
                 self._far[index * _PORTS + port] = self._index.get(far, -1)
 
-    def lid(self, place: Place) -> int:
+    def lid(self, place: SimPort) -> int:
         """0 where it has none."""
         return self._lids.get(place[0].port_guid(place[1]), 0)
 
-    def path(self, source: Place, target: Place) -> list[int] | None:
+    def path(self, source: SimPort, target: SimPort) -> list[int] | None:
         """The links between switches on the way, or None if packets do not arrive."""
         lid = self.lid(target)
         start = source if source[0].is_switch else source[0].peers.get(source[1], (None, 0))[:2]
@@ -72,10 +72,10 @@ class Routes:
             switch = self._far[link]
         return None
 
-    def load(self, flows: Sequence[tuple[Place, Place]]) -> BusiestLink:
+    def load(self, flows: Sequence[tuple[SimPort, SimPort]]) -> BusiestLink:
         return self._busiest(Counter(link for flow in flows for link in self.path(*flow) or ()))
 
-    def survey(self, ports: Sequence[Place], idle: Collection[Place], lmc: int) -> RouteSurvey:
+    def survey(self, ports: Sequence[SimPort], idle: Collection[SimPort], lmc: int) -> RouteSurvey:
         """Send from every host port to every LID of every other. Flows of `idle` ports add no load."""
         senders = Counter(self._last_link(port) // _PORTS for port in ports if self.lid(port))
         senders.pop(-1, None)
@@ -125,7 +125,7 @@ class Routes:
             front = following
         return arrived
 
-    def _last_link(self, target: Place) -> int:
+    def _last_link(self, target: SimPort) -> int:
         """The switch port that delivers to a host port or to a switch itself, or -1."""
         node, port = target
         if not node.is_switch and port in node.peers:
@@ -157,7 +157,7 @@ class Routes:
         return port_name((self._switches[link // _PORTS], link % _PORTS))
 
 
-def port_name(place: Place) -> str:
+def port_name(place: SimPort) -> str:
     node, port = place
     if port not in node.peers:
         return node.device if node.is_switch else node.description
@@ -166,6 +166,6 @@ def port_name(place: Place) -> str:
     return str(next((end for end in ends if end.ib_port == port), ends[0]))
 
 
-def ring_flows(rails: Mapping[int, Sequence[Place]]) -> list[tuple[Place, Place]]:
+def ring_flows(rails: Mapping[int, Sequence[SimPort]]) -> list[tuple[SimPort, SimPort]]:
     """On every rail at once, each node sends to the next and the last to the first."""
     return [flow for ring in rails.values() if len(ring) > 1 for flow in itertools.pairwise((*ring, ring[0]))]

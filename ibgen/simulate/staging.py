@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
-from ibgen.inventory.subnet.options import STOCK_KEYS
+from ibgen.inventory.subnet.options import UPSTREAM_KEYS
 from ibgen.model.subnet import RATE_CODES, STOCK_TOP_GBPS
 from ibgen.model.words import listed
 from ibgen.outputs.opensm.conf import FILES
@@ -85,7 +85,7 @@ def stage(setup: Setup, files: Mapping[str, bytes], folder: Path, other_planes: 
     """`other_planes` holds the GUIDs of planes that are not simulated; the lists of GUIDs lose them."""
     folder.mkdir()
     nvidia = setup.fabric.subnet.flavor == "nvidia"
-    known = {*STOCK_KEYS, *_FILE_KEYS, *_PLAIN_KEYS, *_SECRET_KEYS, *_FORCED}
+    known = {*UPSTREAM_KEYS, *_FILE_KEYS, *_PLAIN_KEYS, *_SECRET_KEYS, *_FORCED}
     lines = [f"{key} absent" for key in _DEFAULT_FILES]
     options: dict[str, str] = {}
     named: dict[str, bytes] = {}

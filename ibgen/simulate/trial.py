@@ -20,7 +20,7 @@ from ibgen.reading.text import read_bytes
 from ibgen.simulate.failures import FailureTrial, around, find_failures, kinds_of_switch, without
 from ibgen.simulate.judge import Judge, Manager
 from ibgen.simulate.programs import Lab, Programs, Stopped
-from ibgen.simulate.routes import Place
+from ibgen.simulate.routes import SimPort
 from ibgen.simulate.staging import stage
 from ibgen.simulate.verdict import BootVerdict, Loss
 
@@ -156,7 +156,7 @@ def _run(
         Judge(lab, net, managers, verdict).run()
 
 
-def _home(setup: Setup, net: Net) -> Place | None:
+def _home(setup: Setup, net: Net) -> SimPort | None:
     """The port that OpenSM runs on, unless its link is out."""
     ports = [setup.port] if setup.port else [port for on in setup.island.ports.values() for port in on]
     if not ports:

@@ -16,7 +16,7 @@ from ibgen.model.words import counted, listed
 from ibgen.topology.design import cages_for, issued_pairs, link_speed, nearest
 from ibgen.topology.fat_tree import spread_rule
 from ibgen.topology.layout import Layout, Request, blocks_of
-from ibgen.topology.naming import Fields, switch_name
+from ibgen.topology.naming import NameFields, switch_name
 from ibgen.topology.ratio import seat_at_ratio
 from ibgen.topology.seated import Leaves, leaf_switches, uplinks_of
 from ibgen.topology.seats import FixedLeaves, Seating, seat_in_blocks, spread_ports
@@ -72,7 +72,7 @@ def _size(own: LeafSpec) -> Groups:
     return own.groups
 
 
-def _describe(own: LeafSpec, index: int, per_group: int) -> tuple[Station, Fields]:
+def _describe(own: LeafSpec, index: int, per_group: int) -> tuple[Station, NameFields]:
     group, number = divmod(index - 1, per_group)
     station = Station(leaf_group=own.name, pod=group + 1, group=group + 1)
     return station, {"group": group + 1, "number": number + 1}

@@ -11,7 +11,7 @@ from ibgen.model.structure import Station
 from ibgen.model.words import counted
 from ibgen.topology.design import divisors, down_ports
 from ibgen.topology.layout import Layout, Request, pod_leaves
-from ibgen.topology.naming import Fields
+from ibgen.topology.naming import NameFields
 from ibgen.topology.seats import FixedLeaves, Seating, Wishes
 from ibgen.topology.shape import LeafShape, lone_leaf
 
@@ -20,7 +20,7 @@ def fat_tree_layout(request: Request, shape: LeafShape) -> Layout:
     width = min(request.own.spread, request.most_ports)
     size = pod_leaves(request, shape, 1)
 
-    def describe(index: int) -> tuple[Station, Fields]:
+    def describe(index: int) -> tuple[Station, NameFields]:
         pod, number = divmod(index - 1, size or 1)
         return Station(leaf_group=request.own.name, pod=pod + 1), {"pod": pod + 1, "number": number + 1}
 

@@ -12,7 +12,7 @@ from ibgen.model.issued import Issued, Seat
 from ibgen.model.names import rack_word
 from ibgen.model.structure import Station
 from ibgen.topology.design import down_ports
-from ibgen.topology.naming import Fields
+from ibgen.topology.naming import NameFields
 from ibgen.topology.seats import Seating
 from ibgen.topology.shape import LeafShape
 from ibgen.topology.speeds import Speeds, one_of_each_group
@@ -56,7 +56,7 @@ class Layout(NamedTuple):
 
     fill: Callable[[Seating], None]
     #: A leaf's place, and what its name may use.
-    describe: Callable[[int], tuple[Station, Fields]]
+    describe: Callable[[int], tuple[Station, NameFields]]
     #: The end of a leaf's default name.
     name_ending: str
     #: Of so many leaves, those that share nodes.

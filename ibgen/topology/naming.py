@@ -11,10 +11,10 @@ from ibgen.model.words import counted, listed
 _FIELD = re.compile(r"\{([^{}:]*)(?::0?([1-9])d?)?\}")
 
 #: What a name may use beside the fabric's name and the switch's index.
-Fields = Mapping[str, int | str]
+NameFields = Mapping[str, int | str]
 
 
-def switch_name(fabric: str, tier: TierSpec, default_ending: str, index: int, fields: Fields) -> str:
+def switch_name(fabric: str, tier: TierSpec, default_ending: str, index: int, fields: NameFields) -> str:
     """The name of switch `index` of a tier, from 1. By default it is the fabric, the tier and the ending."""
     if index > len(tier.names) > 0:
         written = counted(len(tier.names), "name")
@@ -34,7 +34,7 @@ def switch_name(fabric: str, tier: TierSpec, default_ending: str, index: int, fi
     return check_name(_FIELD.sub(field, pattern), tier.names_where)
 
 
-def rail_fields(rails: tuple[int, ...]) -> Fields:
+def rail_fields(rails: tuple[int, ...]) -> NameFields:
     if not rails:
         return {}
     return {"rail": rails[0], "rails": f"{rails[0]}-{rails[-1]}" if len(rails) > 1 else rails[0]}

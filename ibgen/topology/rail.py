@@ -8,7 +8,7 @@ from ibgen.model.structure import Station
 from ibgen.model.words import counted, listed
 from ibgen.topology.design import divisors
 from ibgen.topology.layout import Layout, Request, blocks_of, pod_leaves
-from ibgen.topology.naming import Fields, rail_fields
+from ibgen.topology.naming import NameFields, rail_fields
 from ibgen.topology.seats import FixedLeaves, Seating, seat_in_blocks
 from ibgen.topology.shape import LeafShape
 from ibgen.topology.speeds import one_of_each_group
@@ -23,7 +23,7 @@ def rail_layout(request: Request, shape: LeafShape) -> Layout:
     first_rail = _first_rail(request)
     size = pod_leaves(request, shape, 1 if own.pods.by_rail else width)
 
-    def describe(index: int) -> tuple[Station, Fields]:
+    def describe(index: int) -> tuple[Station, NameFields]:
         unit, number = divmod(index - 1, width)
         pod = unit // (size or 1) * width + number if own.pods.by_rail else (index - 1) // (size or width)
         rails = tuple(first_rail + number * own.rails + rail for rail in range(own.rails))

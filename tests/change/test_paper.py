@@ -54,6 +54,12 @@ def test_the_review_prints_the_lines_to_add():
     assert not changed(hall("A"), edited(hall("H-A"), site__racks=block["site"]["racks"])).change.links
 
 
+def test_issuing_racks_that_may_only_have_new_names_gives_a_warning(tmp_path):
+    assert run("lock", write_inventory(tmp_path, hall("A"))).exit_code == 0
+    result = run("lock", write_inventory(tmp_path, hall("H-A")), "--allow-moves")
+    assert "the devices of rack A1 are issued as moved to a new rack, H-A1" in result.stderr
+
+
 def test_racks_that_may_only_have_new_names_get_no_advice_to_change_tier_by_tier():
     lock = issue(review_of(hall("A")))
     review = review_of(hall("H-A"), lock)

@@ -95,7 +95,7 @@ def test_bad_input_leaves_the_pack_as_it_was(built):
     assert (run("build", inventory, "-o", out).exit_code, contents(out)) == (2, before)
 
 
-@pytest.mark.parametrize("method", ["write_bytes", "replace"])
+@pytest.mark.parametrize("method", ["open", "replace"])
 @pytest.mark.parametrize(
     ("error", "status"), [(OSError(errno.ENOSPC, "No space left"), 2), (KeyboardInterrupt, 130)]
 )
@@ -104,13 +104,23 @@ def test_a_full_disk_or_an_interrupt_leaves_the_pack_as_it_was(built, monkeypatc
     before = contents(out)
     real, calls = getattr(Path, method), iter(range(10**6))
 
-    def failing(*arguments):
-        if next(calls) == 7:
+    def failing(path, *arguments, **options):
+        if out in path.parents and next(calls) == 7:
             raise error
-        return real(*arguments)
+        return real(path, *arguments, **options)
 
     monkeypatch.setattr(Path, method, failing)
-    assert (run("build", inventory, "-o", out).exit_code, contents(out)) == (status, before)
+    assert run("build", inventory, "-o", out).exit_code == status
+    assert contents(out) == before
+    assert not (out / ".ibgen-staging").exists()
+
+
+def test_a_first_build_that_fails_leaves_no_folder(tmp_path):
+    (tmp_path / "own").mkdir()
+    (tmp_path / "own/summary.md.j2").write_text("{{ nothing }}")
+    inventory = write_inventory(tmp_path, servers(2, templates="own"))
+    assert run("build", inventory, "-o", tmp_path / "out/pod").exit_code == 2
+    assert not (tmp_path / "out").exists()
 
 
 def test_a_build_killed_midway_never_passes_check_and_the_next_one_mends_it(built, tmp_path):

@@ -1,13 +1,16 @@
 """A build over an earlier pack: it skips work only where nothing changed, and keeps what people wrote."""
 
+import os
 import shutil
+import subprocess
+import sys
 
 import openpyxl
 import pytest
 
 from ibgen.cli.commands import build
 from ibgen.rendering import memo
-from tests.support import contents, csv_rows, run, servers, write_inventory
+from tests.support import ROOT, contents, csv_rows, run, servers, write_inventory
 
 SCHEDULE = "cabling/cable-schedule.xlsx"
 
@@ -45,13 +48,21 @@ def makes_files(monkeypatch, *options):
 def test_files_are_made_again_after_any_change_and_only_then(site, monkeypatch):
     assert not makes_files(monkeypatch) and not makes_files(monkeypatch, "--check")
     assert "(0 written), as issued" in run("build", "pod.yaml", "-o", "out").stdout
-    for name in ("pod.yaml", "pod.lock", "guids.csv", "mine.yaml", "out/summary.md", "out/labels/labels.pdf"):
+    (kept,) = (site / "pod.changes").glob("*/work-order.csv")
+    for name in (
+        "pod.yaml",
+        "pod.lock",
+        kept,
+        "guids.csv",
+        "mine.yaml",
+        "out/summary.md",
+        "out/labels/labels.pdf",
+    ):
         before = (site / name).read_bytes()
         (site / name).write_bytes(before + b"\n")
         assert makes_files(monkeypatch, "--check"), name
         (site / name).write_bytes(before)
-    (kept,) = (site / "pod.changes").iterdir()
-    for name in ("own/summary.md.j2", "own/footer.j2", "own/summary.md.j2.txt", f"{kept}/work-order.csv"):
+    for name in ("own/summary.md.j2", "own/footer.j2", "own/summary.md.j2.txt"):
         (site / name).touch()
         assert makes_files(monkeypatch), name
         (site / name).unlink()
@@ -78,6 +89,20 @@ def test_a_cache_that_cannot_be_written_costs_only_time(site, monkeypatch):
     result = run("build", "pod.yaml", "-o", "out")
     assert (result.exit_code, result.stderr.count("cannot")) == (0, 0)
     assert makes_files(monkeypatch)
+
+
+def test_damaged_compiled_templates_cost_only_time(tmp_path):
+    inventory = write_inventory(tmp_path, servers(2))
+
+    def summary(folder):
+        command = [sys.executable, "-m", "ibgen", "build", inventory, "-o", folder, "--only", "summary.md"]
+        subprocess.run(command, cwd=ROOT, env=os.environ | {"XDG_CACHE_HOME": str(tmp_path)}, check=True)
+        return (folder / "summary.md").read_text()
+
+    first = summary(tmp_path / "first")
+    (compiled,) = (tmp_path / "ibgen/templates").iterdir()
+    compiled.write_bytes(compiled.read_bytes()[:30])
+    assert summary(tmp_path / "second") == first
 
 
 def fill_in(path):

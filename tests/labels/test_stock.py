@@ -4,7 +4,7 @@ import pytest
 
 from ibgen.catalog.loader import load_catalog
 from ibgen.diagnostics import InputError
-from ibgen.model.labels import Face
+from ibgen.model.labels import LabelFace
 from tests.support import case_data, output, plan_of
 
 
@@ -33,7 +33,7 @@ def test_own_stock_is_assumed_and_centered(tmp_path):
     own = "style: flag, paper: a4, width_mm: 100, height_mm: 30, face_width_mm: 40, columns: 2, rows: 9"
     stock = with_labels(tmp_path, own).catalog.label_stock["mine"]
     assert stock.assumed
-    assert stock.faces == (Face(0, 0), Face(60, 0))
+    assert stock.faces == (LabelFace(0, 0), LabelFace(60, 0))
     assert (stock.sheet.corner_mm(0), stock.sheet.corner_mm(3)) == ((5, 13.5), (105, 43.5))
 
 

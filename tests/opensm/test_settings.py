@@ -3,7 +3,7 @@ import subprocess
 import pytest
 
 from ibgen.diagnostics import InputError
-from ibgen.inventory.subnet.options import STOCK_KEYS
+from ibgen.inventory.subnet.options import UPSTREAM_KEYS
 from ibgen.outputs.opensm.conf import scatters
 from ibgen.outputs.opensm.setup import setups
 from tests.opensm.fabrics import SERVER, tree
@@ -138,7 +138,7 @@ def test_stock_opensm_knows_every_listed_key(tmp_path):
     (tmp_path / "empty.conf").touch()
     command = [program("opensm"), "-F", "empty.conf", "-c", "all.conf"]
     subprocess.run(command, cwd=tmp_path, check=True, capture_output=True, timeout=60)
-    assert set(STOCK_KEYS) <= {
+    assert set(UPSTREAM_KEYS) <= {
         line.partition(" ")[0] for line in (tmp_path / "all.conf").read_text().split("\n")
     }
 

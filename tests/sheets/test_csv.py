@@ -13,5 +13,5 @@ from ibgen.rendering.files import csv_text
 def test_a_cell_is_quoted_only_where_it_must_be(cell, width):
     rows = [["title"] * width, ["x"] * width, [cell] * width]
     expected = io.StringIO()
-    csv.writer(expected, lineterminator="\n").writerows(rows)
-    assert csv_text(rows[0], rows[1:]) == expected.getvalue()
+    csv.writer(expected).writerows(rows)
+    assert csv_text(rows[0], rows[1:]) == expected.getvalue().replace("\r\n", "\n")

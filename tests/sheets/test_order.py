@@ -6,8 +6,9 @@ import pytest
 from ibgen.model.order import PartTerms
 from ibgen.outputs.order import order_csv, order_lines, order_workbook
 from ibgen.outputs.order.lines import spare_count
+from tests import support
 from tests.sheets.reading import book, dump, lines, table
-from tests.support import case_plan, csv_rows, output
+from tests.support import case_plan, csv_rows, output, plan_of
 
 
 def test_snapshot(small, snapshot):
@@ -68,15 +69,21 @@ def test_an_empty_order_says_so(small):
     assert lines(book(order_workbook(small, {}))["Order"])[-1].endswith("Nothing to order.")
 
 
-def with_terms(plan, terms, prices=()):
-    catalog = replace(plan.catalog, prices=dict(prices))
-    return replace(plan, order=replace(plan.order, parts=terms), catalog=catalog)
+def with_terms(plan, terms):
+    return replace(plan, order=replace(plan.order, parts=terms))
 
 
-@pytest.mark.parametrize(("own", "price"), [({}, None), ({"acme": PartTerms(price=7)}, 7)])
-def test_a_substitute_does_not_take_the_catalog_price_of_the_part_it_replaces(small, own, price):
-    terms = {"mma4z00-ns": PartTerms(price=900, substitute="ACME"), **own}
-    (line,) = order_lines(with_terms(small, terms, {"mma4z00-ns": 900}), {"MMA4Z00-NS": 2})
+@pytest.mark.parametrize(
+    ("beside", "own", "price"),
+    [({}, {}, None), ({}, {"ACME": {"price": 7}}, 7), ({"price": 900}, {"ACME": {"price": 7}}, 900)],
+)
+def test_a_substitute_has_its_own_price_and_never_the_catalogs_for_the_part_it_replaces(
+    tmp_path, beside, own, price
+):
+    (tmp_path / "prices.yaml").write_text("version: 1\nprices: {MMA4Z00-NS: 900}\n")
+    parts = {"MMA4Z00-NS": {"substitute": "ACME", **beside}, **own}
+    plan = plan_of(tmp_path, support.small(catalog=["prices.yaml"], order={"parts": parts}))
+    (line,) = order_lines(plan, {"MMA4Z00-NS": 2})
     assert (line.number, line.replaces, line.price) == ("ACME", "MMA4Z00-NS", price)
 
 

@@ -8,14 +8,14 @@ from ibgen.asbuilt.health.wiring import Connection, Connections
 from ibgen.model.grouping import grouped
 from ibgen.model.names import without_leg
 
-Kind = Literal["cable", "module", "trunk", "panel", "host", "switch"]
+CauseKind = Literal["cable", "module", "trunk", "panel", "host", "switch"]
 
 #: How many bad links it takes to blame each kind of part. Of two that fit equally well, the earlier wins.
-_FEWEST: dict[Kind, int] = {"cable": 2, "module": 2, "trunk": 2, "panel": 3, "host": 3, "switch": 4}
+_FEWEST: dict[CauseKind, int] = {"cable": 2, "module": 2, "trunk": 2, "panel": 3, "host": 3, "switch": 4}
 
 
 class Suspect(NamedTuple):
-    kind: Kind
+    kind: CauseKind
     #: A cable's id, or a device's name.
     name: str
     cage: str = ""
@@ -51,7 +51,7 @@ def causes_of(bad: Collection[Connection], wiring: Connections) -> list[Cause]:
     return causes + [Cause([link]) for link in left]
 
 
-def _is_to_blame(kind: Kind, bad: int, carried: int) -> bool:
+def _is_to_blame(kind: CauseKind, bad: int, carried: int) -> bool:
     """Half is enough of many links, as with a leaf's uplinks. Two of four may be chance."""
     return bad >= _FEWEST[kind] and (2 * bad > carried or (2 * bad == carried and bad > 2))
 

@@ -41,7 +41,7 @@ _TEXTS = """
     qos_sw0_vlarb_high qos_sw0_vlarb_low qos_swe_high_limit qos_swe_max_vls qos_swe_sl2vl
     qos_swe_vlarb_high qos_swe_vlarb_low qos_vlarb_high qos_vlarb_low
 """
-STOCK_KEYS = {
+UPSTREAM_KEYS = {
     key: kind
     for kind, keys in (("switch", _SWITCHES), ("number", _NUMBERS), ("text", _TEXTS))
     for key in keys.split()
@@ -85,7 +85,7 @@ def check_undoing(value: Value, has_partitions: bool, has_qos: bool, problems: P
 
 
 def _check_key(key: str, item: Value, flavor: str) -> None:
-    if key in STOCK_KEYS:
+    if key in UPSTREAM_KEYS:
         return
     if _SECRET.fullmatch(key):
         hint = "Put it in keys.conf on the manager, as the README in its OpenSM folder says."
@@ -98,13 +98,13 @@ def _check_key(key: str, item: Value, flavor: str) -> None:
             item.where, f"`{key}` names a file, and the folder holds only those that ibgen writes", hint
         )
     if flavor == "upstream":
-        hint = did_you_mean(key, STOCK_KEYS) or "NVIDIA's keys need `flavor: nvidia`."
+        hint = did_you_mean(key, UPSTREAM_KEYS) or "NVIDIA's keys need `flavor: nvidia`."
         raise refusal(item.where, f"stock OpenSM has no option {quoted(key)}", hint)
 
 
 def _text(key: str, item: Value) -> str:
     text: str = item.data
-    kind = STOCK_KEYS.get(key)
+    kind = UPSTREAM_KEYS.get(key)
     if kind == "switch" and text.lower() not in _TRUTH:
         raise refusal(item.where, f"`{key}` must be true or false, not {quoted(text)}")
     if kind == "switch" or (kind is None and text.lower() in ("true", "false")):

@@ -11,7 +11,7 @@ from ibgen.model.words import listed
 from ibgen.outputs._marks import marked_sheet
 from ibgen.outputs.cabling.pulling import SIGNATURES
 from ibgen.outputs.cabling.pulls import numbered_looms
-from ibgen.rendering.workbook import BOLD, CENTERED, WRAPPED, Cell, Column, Sheet, StyledRow
+from ibgen.rendering.workbook import BOLD, CENTERED, WRAPPED, Column, Sheet, SheetCell, StyledRow
 from ibgen.rendering.workbook.fit import needed_height_pt
 
 _PROSE_WIDTH = 24
@@ -52,7 +52,7 @@ def _stock_columns(advice: str, *more: Column) -> list[Column]:
 
 
 def _stock_row(
-    plan: Plan, cells: Iterable[Cell], cables: Sequence[Cable], advice: str, *more: Cell
+    plan: Plan, cells: Iterable[SheetCell], cables: Sequence[Cable], advice: str, *more: SheetCell
 ) -> StyledRow:
     stock = _stock(plan, cables)
     wrapped = ((stock, _STOCK.wrap_at), (advice, _PROSE_WIDTH))

@@ -12,7 +12,7 @@ from ibgen.model.plan import Plan
 from ibgen.model.wiring import End
 from ibgen.outputs._racks import slot_of
 from ibgen.outputs.cabling.pulls import Pull
-from ibgen.rendering.workbook import BOLD, CENTERED, TICK_BOX, WRAPPED, Cell, Column, Style, Styled
+from ibgen.rendering.workbook import BOLD, CENTERED, TICK_BOX, WRAPPED, Column, SheetCell, Style, Styled
 
 STEPS = ("label", "pull", "plug", "test")
 # As text, a serial keeps its leading zeros and all its digits, and `1E5` is no number.
@@ -103,7 +103,7 @@ class ListCells:
             names.append("recorded_part")
         self._names = names
 
-    def table(self, listing: Sequence[Pull]) -> dict[str, list[Cell]]:
+    def table(self, listing: Sequence[Pull]) -> dict[str, list[SheetCell]]:
         """Each column's cells, by its name."""
         ends = {"from": [pull.near for pull in listing], "to": [pull.far for pull in listing]}
         table = {}
@@ -116,20 +116,20 @@ class ListCells:
                     del table[name]
         return table
 
-    def _at_ends(self, field: str, ends: Sequence[End]) -> Iterable[Cell]:
+    def _at_ends(self, field: str, ends: Sequence[End]) -> Iterable[SheetCell]:
         if field == "hall":
             return [self._plan.racks[end.rack].hall for end in ends]
         if field == "slot":
             return [self._slots[end.device] for end in ends]
         return map(attrgetter(field), ends)
 
-    def _of(self, name: str, listing: Sequence[Pull]) -> Iterable[Cell]:
+    def _of(self, name: str, listing: Sequence[Pull]) -> Iterable[SheetCell]:
         if name in STEPS:
             return repeat(TICK_BOX, len(listing))
         return map(attrgetter(_OF_PULL[name]) if name in _OF_PULL else self._readers[name], listing)
 
     @cached_property
-    def _readers(self) -> Mapping[str, Callable[[Pull], Cell]]:
+    def _readers(self) -> Mapping[str, Callable[[Pull], SheetCell]]:
         plan = self._plan
         return {
             "number": lambda pull: plan.numbers.get(pull.cable.id, ""),
@@ -143,11 +143,11 @@ class ListCells:
         }
 
     @cached_property
-    def _rails(self) -> Mapping[str, Cell]:
+    def _rails(self) -> Mapping[str, SheetCell]:
         cell = cache(self._rail_cell)
         return {name: cell(rails) for name, rails in cable_rails(self._plan).items()}
 
-    def _rail_cell(self, rails: tuple[int, ...]) -> Cell:
+    def _rail_cell(self, rails: tuple[int, ...]) -> SheetCell:
         """A color is named too, for a printer without colors. A cable of several rails is not filled."""
         colors = self._plan.labels.rail_colors
         text = ", ".join(f"{rail} {colors[rail].name}" if rail in colors else str(rail) for rail in rails)

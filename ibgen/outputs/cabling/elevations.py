@@ -12,7 +12,7 @@ from ibgen.model.words import counted, figure
 from ibgen.outputs._marks import marked_sheet, page_room_pt
 from ibgen.outputs._racks import other_equipment
 from ibgen.reading.hostrange import fold
-from ibgen.rendering.workbook import HEADER, Cell, Column, Sheet, Style, Styled, StyledRow
+from ibgen.rendering.workbook import HEADER, Column, Sheet, SheetCell, Style, Styled, StyledRow
 from ibgen.rendering.workbook.fit import needed_height_pt
 
 ROLE_FILLS: Mapping[str, str] = {
@@ -91,7 +91,7 @@ def _pages(plan: Plan, racks: Sequence[str], across: int, width: float) -> Itera
                 yield StyledRow(cells[:-1], height_pt=foot_pt)
 
 
-def _units(stacks: Sequence[list[tuple[Cell, Cell]]], room_pt: float) -> Iterator[StyledRow]:
+def _units(stacks: Sequence[list[tuple[SheetCell, SheetCell]]], room_pt: float) -> Iterator[StyledRow]:
     """Racks of different heights stand on one floor."""
     units = max(map(len, stacks))
     height_pt = max(9.75, min(15, room_pt / units // 0.75 * 0.75))
@@ -145,10 +145,10 @@ def _head(plan: Plan, rack: Rack) -> Styled:
     return Styled(f"Rack {rack.name}, {size}\n{place}", HEADER._replace(align="center", size_pt=9), 2)
 
 
-def _stack(rack: Rack, boxes: Sequence[_Box]) -> list[tuple[Cell, Cell]]:
+def _stack(rack: Rack, boxes: Sequence[_Box]) -> list[tuple[SheetCell, SheetCell]]:
     """The two cells of each unit from the top down: its number and what is in it."""
     from_top = rack.units_from == "top"
-    stack: dict[int, tuple[Cell, Cell]] = {u: (u, "") for u in range(1, rack.units + 1)}
+    stack: dict[int, tuple[SheetCell, SheetCell]] = {u: (u, "") for u in range(1, rack.units + 1)}
     taken: set[int] = set()
     for box in boxes:
         units = range(box.u, box.u + box.units)

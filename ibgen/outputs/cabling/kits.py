@@ -23,9 +23,9 @@ from ibgen.rendering.workbook import (
     COUNT,
     HEADING,
     WRAPPED,
-    Cell,
     Column,
     Sheet,
+    SheetCell,
     Styled,
     StyledRow,
     workbook_bytes,
@@ -142,7 +142,7 @@ def _receiving_sheet(plan: Plan, parts: Mapping[str, int], title: str, note: str
             text += f"\nIn place of {line.replaces}."
         if line.ordering_number not in text:
             text += f"\nAlso sold as {line.ordering_number}."
-        cells: list[Cell] = [line.number, line.planned.kind, text, line.required, "", "", "", ""]
+        cells: list[SheetCell] = [line.number, line.planned.kind, text, line.required, "", "", "", ""]
         height_pt = max(_WRITING_PT, needed_height_pt(text, WRAPPED, _DESCRIPTION_WIDTH))
         rows.append(StyledRow(cells, height_pt=height_pt))
     signing = [StyledRow([Styled("Sign-off", HEADING, len(columns))], height_pt=28)]

@@ -9,7 +9,7 @@ from ibgen.model.paper import SheetSettings
 from ibgen.model.plan import Plan
 from ibgen.outputs._marks import marked_sheet
 from ibgen.outputs._racks import place_text, slot_of
-from ibgen.rendering.workbook import BOLD, NUMBER, Cell, Column, Sheet
+from ibgen.rendering.workbook import BOLD, NUMBER, Column, Sheet, SheetCell
 
 _NOTE = "A cable is the next stocked length that covers its run. A splitter is sized for its longest leg."
 
@@ -30,7 +30,7 @@ def length_sheet(plan: Plan) -> Sheet:
     return marked_sheet(plan, "Lengths", columns, _rows(plan), notes=[_NOTE], landscape=is_wide)
 
 
-def _rows(plan: Plan) -> Iterator[Sequence[Cell]]:
+def _rows(plan: Plan) -> Iterator[Sequence[SheetCell]]:
     figures = cache(partial(_figures, plan.sheets))
     places = {name: place_text(d.rack, d.u, slot_of(plan, name)) for name, d in plan.devices.items()}
     for bundle in plan.bundles:
@@ -45,7 +45,7 @@ def _rows(plan: Plan) -> Iterator[Sequence[Cell]]:
             yield (*names, bundle.name, start, end, *figures(cable.run, cable.length_m))
 
 
-def _figures(settings: SheetSettings, run: Run, length_m: float) -> tuple[Cell, ...]:
+def _figures(settings: SheetSettings, run: Run, length_m: float) -> tuple[SheetCell, ...]:
     length = settings.length
     left_over = length(length_m - run.length_m) if length_m else ""
     if not settings.in_feet:

@@ -23,9 +23,9 @@ from ibgen.rendering.workbook import (
     PROSE,
     TICK_BOX,
     WRAPPED,
-    Cell,
     Column,
     Sheet,
+    SheetCell,
     Styled,
     StyledRow,
 )
@@ -102,7 +102,7 @@ def parts_sheet(
         Column("Note", 36, WRAPPED._replace(size_pt=9)),
         Column("On hand", style=CENTERED),
     ]
-    rows: list[list[Cell]] = []
+    rows: list[list[SheetCell]] = []
     for line in order_lines(plan, required):
         part, counts = line.planned, [line.required]
         if kit is not None:

@@ -14,9 +14,9 @@ from ibgen.rendering.workbook import (
     LINK,
     NUMBER,
     WRAPPED,
-    Cell,
     Column,
     Sheet,
+    SheetCell,
     Style,
     Styled,
     StyledRow,
@@ -34,7 +34,7 @@ def index_sheet(plan: Plan, usage: Iterable[Usage]) -> Sheet:
         Column("U", style=NUMBER),
         *(Column(title, style=COUNT) for title in ("Ports", "In use", "Free", "Kept or barred")),
     ]
-    rows: list[list[Cell]] = [
+    rows: list[list[SheetCell]] = [
         [
             Styled(face.device.name, LINK, link=face.tab),
             face.device.role,
@@ -111,7 +111,7 @@ def _position_rows(plan: Plan, sides: Mapping[str, Sequence[Sides]]) -> Iterator
     for name, positions in sides.items():
         panel = plan.panels[name]
         for number, position in enumerate(positions, 1):
-            cells: list[Cell] = [name, panel.rack, panel.u, number, position.state]
+            cells: list[SheetCell] = [name, panel.rack, panel.u, number, position.state]
             cords = [
                 (with_number(plan, c.cable), _with_slot(plan, c.far.device, c.far.device), c.far_port)
                 for c in position.front
@@ -130,14 +130,14 @@ def _with_slot(plan: Plan, device: str, text: str) -> str:
     return f"{text} (slot {slot})" if slot else text
 
 
-def _path_row(plan: Plan, link: Link, crossed: bool) -> list[Cell]:
+def _path_row(plan: Plan, link: Link, crossed: bool) -> list[SheetCell]:
     first, *middle, last = (f"{position.panel}:{position.number}" for position in link.positions)
     cord, trunk, *_, last_cord = (with_number(plan, name) for name in link.cables)
     steps = (
         f"{at}, {plan.cables[name].kind} {name} {plan.numbers.get(name, '')}".rstrip()
         for at, name in zip(middle, link.cables[2:-1], strict=True)
     )
-    cells: list[Cell] = [
+    cells: list[SheetCell] = [
         _with_slot(plan, link.a.device, str(link.a)),
         cord,
         first,

@@ -6,7 +6,7 @@ from ibgen.model.paper import SheetSettings
 from ibgen.model.plan import Plan
 from ibgen.model.words import counted
 from ibgen.outputs._marks import marked_sheet
-from ibgen.rendering.workbook import BOLD, COUNT, NUMBER, Cell, Column, Sheet, StyledRow
+from ibgen.rendering.workbook import BOLD, COUNT, NUMBER, Column, Sheet, SheetCell, StyledRow
 
 _PERCENT = NUMBER._replace(number_format="0.0%")
 _TENTHS = NUMBER._replace(number_format="#,##0.0")
@@ -56,7 +56,7 @@ def _row(section: Section, halls: bool, settings: SheetSettings) -> StyledRow:
         section.kg_per_m,
         limit,
     )
-    cells: list[Cell] = [
+    cells: list[SheetCell] = [
         *([section.hall] if halls else []),
         section.kind,
         settings.reworded(section.name),

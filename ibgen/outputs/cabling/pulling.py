@@ -10,7 +10,7 @@ from ibgen.model.words import listed
 from ibgen.outputs._marks import marked_sheet
 from ibgen.outputs.cabling.columns import FILL_IN, STEPS, ListCells, list_column
 from ibgen.outputs.cabling.pulls import Pull, pulls
-from ibgen.rendering.workbook import Cell, Column, Sheet
+from ibgen.rendering.workbook import Column, Sheet, SheetCell
 
 SIGNATURES = (Column("Done by", 14), Column("Date", 11), Column("Checked by", 14))
 #: What someone at one rack can do without. Leaving it off the page keeps each cable to one line.
@@ -76,10 +76,10 @@ class CableLists:
         title: str,
         columns: Sequence[Column],
         listing: Sequence[Pull],
-        table: Mapping[str, Sequence[Cell]],
+        table: Mapping[str, Sequence[SheetCell]],
         bands: list[object],
     ) -> Sheet:
-        rows: list[Sequence[Cell]] = list(zip(*table.values(), strict=True))
+        rows: list[Sequence[SheetCell]] = list(zip(*table.values(), strict=True))
         if table.keys() & _SPARE_LEG:
             for index, spare in reversed(list(_spare_legs(listing))):
                 rows.insert(
@@ -92,7 +92,7 @@ class CableLists:
         expendable = [titles[key] for key in self._expendable(table)]
         return replace(sheet, frozen_columns=1, bands=bands, expendable=expendable)
 
-    def _expendable(self, table: Mapping[str, Sequence[Cell]]) -> list[str]:
+    def _expendable(self, table: Mapping[str, Sequence[SheetCell]]) -> list[str]:
         """Columns that the inventory chose all stay."""
         if self._plan.sheets.columns or table.keys().isdisjoint(_ADDED):
             return []
@@ -137,7 +137,7 @@ def _spare_legs(listing: Sequence[Pull]) -> Iterator[tuple[int, str]]:
             yield from ((index, leg_name(cable.id, leg)) for leg in cable.spare_legs)
 
 
-def _spare_cell(column: str, name: str, above: Cell) -> Cell:
+def _spare_cell(column: str, name: str, above: SheetCell) -> SheetCell:
     if column == "cable":
         return name
     if column.startswith(("from_", "to_")) or column in (*STEPS, "rail"):

@@ -24,9 +24,9 @@ from ibgen.rendering.workbook import (
     PROSE,
     TICK_BOX,
     WRAPPED,
-    Cell,
     Column,
     Sheet,
+    SheetCell,
     Styled,
     StyledRow,
 )
@@ -153,7 +153,7 @@ def _id_columns(plan: Plan) -> list[Column]:
     return [cable, Column("Number")] if plan.numbers else [cable]
 
 
-def _id_cells(plan: Plan, cable: str, number: str) -> list[Cell]:
+def _id_cells(plan: Plan, cable: str, number: str) -> list[SheetCell]:
     return [cable, number] if plan.numbers else [cable]
 
 

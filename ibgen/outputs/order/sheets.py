@@ -15,10 +15,10 @@ from ibgen.rendering.workbook import (
     MONEY,
     NUMBER,
     WRAPPED,
-    Cell,
     Column,
     Formula,
     Sheet,
+    SheetCell,
     StyledRow,
 )
 
@@ -96,7 +96,7 @@ def _row(
     row = first_row + index
     rate = f"Totals!$B${first_rate_row + PART_KINDS.index(line.planned.kind)}"
     amount = f'IF(ISNUMBER({_PRICE}{row}),{_QUANTITY}{row}*{_PRICE}{row},"")'
-    cells: list[Cell] = [
+    cells: list[SheetCell] = [
         index + 1,
         line.number,
         line.planned.kind,
@@ -122,7 +122,7 @@ def _total_row(lines: Sequence[OrderLine], span: range, remarks: int) -> StyledR
     required, spares, total, amount = (
         Formula(f"SUM({_cells(column, span)})", value) for column, value in _sums(lines)
     )
-    cells: list[Cell] = ["", "", "", caption, required, spares, total, "", amount, *[""] * remarks]
+    cells: list[SheetCell] = ["", "", "", caption, required, spares, total, "", amount, *[""] * remarks]
     return StyledRow(cells, fill=_TOTAL, bold=True)
 
 

@@ -61,7 +61,7 @@ class GroupBox:
 
 
 @dataclass(frozen=True, slots=True)
-class Line:
+class GroupLine:
     path: str
     tint: str
     dense: bool
@@ -88,7 +88,7 @@ class Picture:
     #: The y of each tier's caption, with its count and its noun.
     tiers: list[tuple[float, str, str]]
     boxes: list[GroupBox]
-    lines: list[Line]
+    lines: list[GroupLine]
     #: Each rail, with its tint.
     rails: list[tuple[int, str]]
     bands: list[Band]
@@ -125,7 +125,9 @@ def draw(grouping: Grouping, colors: Mapping[int, RailColor]) -> Picture:
     ties = [(boxes[a], boxes[b], rail, links) for (a, b, rail), links in grouping.ties.items() if a != b]
     crowd = Counter((a.y, b.y) for a, b, *_ in ties)
     lines = [
-        Line(_path(a, b, rail, rails), tint(rail, colors), crowd[a.y, b.y] > _DENSE, a.index, b.index, links)
+        GroupLine(
+            _path(a, b, rail, rails), tint(rail, colors), crowd[a.y, b.y] > _DENSE, a.index, b.index, links
+        )
         for a, b, rail, links in ties
     ]
     height = top + max(0, len(order) - 1) * _PITCH + _BOX_HEIGHT + (_LEGEND_HEIGHT if rails else 8)
@@ -147,8 +149,8 @@ def _bands(boxes: list[GroupBox]) -> list[Band]:
     return bands
 
 
-def _weights(boxes: Mapping[int, GroupBox], lines: list[Line]) -> list[tuple[float, str]]:
-    def caption_y(line: Line) -> float:
+def _weights(boxes: Mapping[int, GroupBox], lines: list[GroupLine]) -> list[tuple[float, str]]:
+    def caption_y(line: GroupLine) -> float:
         """Above the lower of its two tiers. A line within a tier arches over it."""
         return max(boxes[line.a].y, boxes[line.b].y) - (_PITCH - _BOX_HEIGHT) / 2
 

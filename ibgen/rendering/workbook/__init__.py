@@ -58,13 +58,13 @@ class Formula:
     result: str | float = ""
 
 
-Value = str | int | float | Formula | None
+CellValue = str | int | float | Formula | None
 
 
 class Styled(NamedTuple):
     """A cell with its own look. The next cell of the row starts after the `across` columns it spans."""
 
-    value: Value
+    value: CellValue
     style: Style = TEXT
     across: int = 1
     #: The rows it spans. Give the covered cells below as `Styled(None, style)`, for their borders.
@@ -74,13 +74,13 @@ class Styled(NamedTuple):
 
 
 #: None is no cell at all, and "" is an empty cell with its column's look.
-Cell = Value | Styled
+SheetCell = CellValue | Styled
 
 
 class StyledRow(NamedTuple):
     """A row with settings. `fill` and `bold` change the look that its cells take from their columns."""
 
-    cells: Sequence[Cell]
+    cells: Sequence[SheetCell]
     fill: str = ""
     bold: bool = False
     #: At 0 the row fits its content.
@@ -119,7 +119,7 @@ class Sheet:
     #: Any text. It is shortened, cleaned and made unique as Excel requires.
     name: str
     columns: Sequence[Column]
-    rows: Iterable[Sequence[Cell] | StyledRow]
+    rows: Iterable[Sequence[SheetCell] | StyledRow]
     title: str = ""
     warning: str = ""
     notes: Sequence[str] = ()

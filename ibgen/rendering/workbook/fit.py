@@ -9,7 +9,7 @@ from functools import lru_cache, partial
 from itertools import accumulate
 
 from ibgen.model.lookup import Lookup
-from ibgen.rendering.workbook import TALLEST_ROW_PT, Formula, Style, Value
+from ibgen.rendering.workbook import TALLEST_ROW_PT, CellValue, Formula, Style
 
 _GLYPHS = {
     **dict.fromkeys("ijl'|", 0.4),
@@ -30,7 +30,7 @@ _PADDING = 1.2
 _GAP = 0.6
 
 
-def needed_width(value: Value, style: Style) -> float:
+def needed_width(value: CellValue, style: Style) -> float:
     """The column width that shows a value without wrapping."""
     shown = value.result if isinstance(value, Formula) else value
     if shown is None:
@@ -42,7 +42,7 @@ def needed_width(value: Value, style: Style) -> float:
     return longest * _scale(style) + _PADDING + (_GAP if style.align == "right" else 0)
 
 
-def folded_width(value: Value, style: Style) -> float:
+def folded_width(value: CellValue, style: Style) -> float:
     """The least column width that shows a value on two lines, broken after a hyphen or a space."""
     if not isinstance(value, str):
         return needed_width(value, style)

@@ -17,10 +17,10 @@ from ibgen.rendering.workbook import (
     BAND,
     HEADER,
     PAGE_WIDTH,
-    Cell,
     Column,
     Formula,
     Sheet,
+    SheetCell,
     Style,
     Styled,
     StyledRow,
@@ -57,7 +57,7 @@ class Body:
     hidden: set[int] = field(default_factory=set)
     #: How many columns are printed, from the left.
     printed: int = 0
-    rows: list[Sequence[Cell]] = field(default_factory=list)
+    rows: list[Sequence[SheetCell]] = field(default_factory=list)
     looks: list[RowLook] = field(default_factory=list)
     heights_pt: list[float] = field(default_factory=list)
     merged: list[str] = field(default_factory=list)
@@ -109,10 +109,12 @@ class SheetFitter:
         body.heights_pt[:0] = [row.height_pt for row in head]
         return body
 
-    def _set_widths(self, sheet: Sheet, values: list[set[Cell]], bold: list[set[Cell]], body: Body) -> None:
+    def _set_widths(
+        self, sheet: Sheet, values: list[set[SheetCell]], bold: list[set[SheetCell]], body: Body
+    ) -> None:
         """Where the sheet would print too small, expendable columns are hidden, and then names are folded."""
         columns = sheet.columns
-        nothing = [set[Cell]()] * len(columns)
+        nothing = [set[SheetCell]()] * len(columns)
         body.styles = [column.style for column in columns]
         body.widths = list(map(self._fitted, columns, values + nothing, bold + nothing))
         body.hidden = _hidden(sheet, body.widths)
@@ -133,7 +135,9 @@ class SheetFitter:
                 body.widths[index] = min(body.widths[index], math.ceil(need * 10) / 10)
                 body.styles[index] = column.style._replace(wrap=True)
 
-    def _fitted(self, column: Column, cells: Collection[Cell], bold_cells: Collection[Cell]) -> float:
+    def _fitted(
+        self, column: Column, cells: Collection[SheetCell], bold_cells: Collection[SheetCell]
+    ) -> float:
         if column.width:
             return column.width
         need = max(map(self._widths(column.style).__getitem__, cells), default=0)
@@ -142,7 +146,7 @@ class SheetFitter:
         most = column.wrap_at if column.style.wrap else _WIDEST
         return math.ceil(max(_title_width(column.title), min(need, most)) * 10) / 10
 
-    def _set_heights(self, values: Sequence[set[Cell]], has_styled: bool, body: Body) -> None:
+    def _set_heights(self, values: Sequence[set[SheetCell]], has_styled: bool, body: Body) -> None:
         for index, (style, cells) in enumerate(zip(body.styles, values, strict=False)):
             if has_styled and Styled in map(type, cells):
                 needs = Lookup(partial(_height_pt, style, body.widths[index:]))
@@ -170,7 +174,7 @@ def _hidden(sheet: Sheet, widths: Sequence[float]) -> set[int]:
     return hidden
 
 
-def _values(rows: Sequence[Sequence[Cell]]) -> list[set[Cell]]:
+def _values(rows: Sequence[Sequence[SheetCell]]) -> list[set[SheetCell]]:
     """The distinct cells of each column."""
     return list(map(set, zip_longest(*rows)))
 
@@ -190,9 +194,9 @@ def _page_tops(heights_pt: Sequence[float], room_pt: float) -> Iterator[int]:
             yield index
 
 
-def _spread(body: Body, number: int, cells: Sequence[Cell]) -> Sequence[Cell]:
+def _spread(body: Body, number: int, cells: Sequence[SheetCell]) -> Sequence[SheetCell]:
     """A row filled out to one cell for each column. Covered cells keep the look, for their borders."""
-    spread: list[Cell] = []
+    spread: list[SheetCell] = []
     for cell in cells:
         spread.append(cell)
         if not isinstance(cell, Styled) or (cell.across == cell.down == 1 and not cell.link):
@@ -235,17 +239,17 @@ def _title_width(title: str) -> float:
     return max([3, *(needed_width(word, HEADER) for word in title.split())])
 
 
-def _width(style: Style, cell: Cell) -> float:
+def _width(style: Style, cell: SheetCell) -> float:
     """Cells that span columns or shrink ask for none."""
     value, style, across = cell[:3] if isinstance(cell, Styled) else (cell, style, 1)
     return needed_width(value, style) if across == 1 and not style.shrink else 0
 
 
-def _folded_width(style: Style, cell: Cell) -> float:
+def _folded_width(style: Style, cell: SheetCell) -> float:
     return 0 if isinstance(cell, Styled) else folded_width(cell, style)
 
 
-def _height_pt(style: Style, widths: Sequence[float], cell: Cell) -> float:
+def _height_pt(style: Style, widths: Sequence[float], cell: SheetCell) -> float:
     """`widths` starts with that of the cell's own column."""
     value, style, across, down = cell[:4] if isinstance(cell, Styled) else (cell, style, 1, 1)
     text = value.result if isinstance(value, Formula) else value

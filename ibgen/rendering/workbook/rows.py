@@ -13,7 +13,7 @@ from operator import getitem
 
 from ibgen.model.lookup import Lookup
 from ibgen.reading.tables import column_letter
-from ibgen.rendering.workbook import Cell, Formula, Style, Styled, Value
+from ibgen.rendering.workbook import CellValue, Formula, SheetCell, Style, Styled
 from ibgen.rendering.workbook.layout import Body, RowLook
 
 _MAX_TEXT = 32_767
@@ -28,7 +28,7 @@ _PLAIN_TEXT = re.compile(r"[A-Za-z0-9][A-Za-z0-9 \n.,/+-]{0,254}(?<![ \n])")
 _MAX_FORMATTED = 255
 
 
-class _ColumnCells(dict[Cell, bytes]):
+class _ColumnCells(dict[SheetCell, bytes]):
     """The XML of each value seen in one column with one look."""
 
     def __init__(self, style_id: Callable[[Style], int], index: int, style: Style) -> None:
@@ -39,7 +39,7 @@ class _ColumnCells(dict[Cell, bytes]):
         # The text format keeps `1/2` text even when edited.
         self._text_starts = Lookup[Style, str](lambda own: self._starts[own._replace(number_format="@")])
 
-    def __missing__(self, cell: Cell) -> bytes:
+    def __missing__(self, cell: SheetCell) -> bytes:
         value, style = cell[:2] if isinstance(cell, Styled) else (cell, self._style)
         is_text = isinstance(value, str) and 0 < len(value) <= _MAX_FORMATTED
         starts = self._text_starts if is_text else self._starts
@@ -77,7 +77,7 @@ def _row_start(height_pt: float) -> bytes:
     return f'<row r="{_ROW}" ht="{height_pt:g}" customHeight="1">'.encode()
 
 
-def _content(value: Value) -> str:
+def _content(value: CellValue) -> str:
     """A cell's XML after its style."""
     if value is None or value == "":
         return "/>"

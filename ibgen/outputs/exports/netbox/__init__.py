@@ -6,7 +6,7 @@ from itertools import chain, islice
 
 from ibgen.model.plan import Plan
 from ibgen.outputs.exports.netbox.objects import MAKER, Objects, cable_row, slug
-from ibgen.outputs.exports.netbox.wiring import FRONT, INTERFACE, REAR, STATUS, Fields, Kind
+from ibgen.outputs.exports.netbox.wiring import FRONT, INTERFACE, REAR, STATUS, Fields, PortKind
 from ibgen.rendering.files import File, csv_pieces
 
 
@@ -20,7 +20,7 @@ def files(plan: Plan) -> Iterator[File]:
 
     others = [device for device in plan.devices.values() if device.role != "panel"]
 
-    def ports(kind: Kind) -> Iterator[Fields]:
+    def ports(kind: PortKind) -> Iterator[Fields]:
         for port in objects.wiring.each_port(plan.panels.values() if kind != INTERFACE else others):
             if port.end.kind == kind:
                 yield {"device": port.end.device, "name": port.end.name, **port.fields}

@@ -18,10 +18,10 @@ from ibgen.model.wiring import End, Link, Port, Position
 from ibgen.rendering.files import Cell
 
 Fields = Mapping[str, Cell]
-Kind = Literal["dcim.interface", "dcim.frontport", "dcim.rearport"]
-INTERFACE: Kind = "dcim.interface"
-FRONT: Kind = "dcim.frontport"
-REAR: Kind = "dcim.rearport"
+PortKind = Literal["dcim.interface", "dcim.frontport", "dcim.rearport"]
+INTERFACE: PortKind = "dcim.interface"
+FRONT: PortKind = "dcim.frontport"
+REAR: PortKind = "dcim.rearport"
 STATUS = "planned"
 
 _GENERATIONS = ("sdr", "ddr", "qdr", "fdr10", "fdr", "edr", "hdr", "ndr", "xdr")
@@ -41,7 +41,7 @@ _NAME_LENGTH = 100
 
 class Termination(NamedTuple):
     device: str
-    kind: Kind
+    kind: PortKind
     name: str
 
 
