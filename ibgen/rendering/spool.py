@@ -6,6 +6,7 @@ import sys
 import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from itertools import count
 from pathlib import Path
 
 from ibgen.diagnostics import Problems
@@ -19,19 +20,20 @@ ProgressBar = Callable[[int], AbstractContextManager[Callable[[str, int], None]]
 class Spool(Mapping[str, bytes]):
     """The content of each file by its path, read from disk when it is asked for."""
 
-    def __init__(self, places: Mapping[str, Path]) -> None:
-        #: Where each file lies.
-        self.places = places
-        #: The SHA-256 of each file that is made.
+    def __init__(self, scratch: Path) -> None:
+        self._scratch, self._numbers = scratch, count()
+        #: Where each file that is made lies, and its SHA-256.
+        self.places: dict[str, Path] = {}
         self.digests: dict[str, str] = {}
 
     def make(self, file: File) -> None:
-        digest = hashlib.sha256()
-        with self.places[file.path].open("wb") as store:
+        # Two processes may begin one job at the same moment, so each has names of its own.
+        place, digest = self._scratch / f"made{os.getpid()}-{next(self._numbers)}", hashlib.sha256()
+        with place.open("wb") as store:
             for piece in file.pieces():
                 store.write(piece)
                 digest.update(piece)
-        self.digests[file.path] = digest.hexdigest()
+        self.places[file.path], self.digests[file.path] = place, digest.hexdigest()
 
     def __getitem__(self, path: str) -> bytes:
         return self.places[path].read_bytes()
@@ -48,7 +50,7 @@ class Spool(Mapping[str, bytes]):
 
 def spooled(files: list[File], scratch: Path, share: bool, progress: ProgressBar) -> Spool:
     """Make the files in `scratch`. The list is emptied, so that what a folder's files share is freed."""
-    spool = Spool({file.path: scratch / f"made{number}" for number, file in enumerate(files)})
+    spool, total = Spool(scratch), len(files)
     jobs = list(grouped((tuple(file.path.split("/")[:-1][:2]), file) for file in files).values())
     # Workbooks go first, so that the second process seldom has to import openpyxl too.
     jobs.sort(key=lambda job: not any(file.path.endswith(".xlsx") for file in job))
@@ -57,7 +59,7 @@ def spooled(files: list[File], scratch: Path, share: bool, progress: ProgressBar
     shared = share and len(jobs) > 1 and _has_second_core()
     with (
         _shared_out(jobs, spool) if shared else nullcontext(_drained(jobs)) as own,
-        progress(len(spool.places)) as show,
+        progress(total) as show,
     ):
         for file in own:
             show(file.path, len(spool))
@@ -102,12 +104,14 @@ def _shared_out(jobs: list[list[File]], spool: Spool) -> Iterator[Iterator[File]
         with suppress(Exception, KeyboardInterrupt):
             for file in _drained(free(reversed(range(len(jobs))))):
                 spool.make(file)
-            sender.send(spool.digests)
+            sender.send((spool.places, spool.digests))
 
     def own() -> Iterator[File]:
         yield from _drained(free(range(len(jobs))))
         with suppress(EOFError):
-            spool.digests.update(receiver.recv())
+            places, digests = receiver.recv()
+            spool.places |= places
+            spool.digests |= digests
         yield from (file for file in _drained(jobs) if file.path not in spool)
 
     process = context.Process(target=other)
