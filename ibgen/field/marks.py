@@ -10,8 +10,10 @@ from ibgen.field.fitting import Fitter
 from ibgen.field.moves import Moves
 from ibgen.field.standing import ReportedCell, Standing, fitted_of, removed_of, standings_of
 from ibgen.field.wording import cable_title
+from ibgen.inventory.lock.stamps import changes_folder
 from ibgen.inventory.spec import Inventory
 from ibgen.model.field import FieldRow, Mark, RemovedCable, ReportedFault
+from ibgen.model.grouping import grouped
 from ibgen.model.notices import Notice, Where
 from ibgen.model.plan import Plan
 from ibgen.model.wiring import Cable
@@ -45,10 +47,11 @@ def read_marks(
     record = inventory.field_record
     if not record.rows:
         return {}, {}, []
-    standings = standings_of(plan, Moves(plan, inventory), record.rows)
+    moves = Moves(plan, inventory)
+    standings = standings_of(plan, moves, record.rows)
     removed, fitter = removed_of(plan, record.rows), Fitter(plan)
     marks = {name: standing.mark for name, standing in standings.items()}
-    found = list(objections(plan, fitter, standings))
+    found = [*_unfollowed(moves, standings, inventory), *objections(plan, fitter, standings)]
     for objection in found:
         for name, row in {row.cable: row for row, _ in objection.cells}.items():
             fault = ReportedFault(f"{capitalized(objection.message)}.", row.by, row.date)
@@ -68,6 +71,20 @@ def read_marks(
         )
     unknown = [row for row in record.rows if row.cable not in plan.cables and row.cable not in removed]
     return marks, removed, [*about_change, *notices, *_unknown_cables(unknown)]
+
+
+def _unfollowed(moves: Moves, standings: Mapping[str, Standing], inventory: Inventory) -> Iterator[Objection]:
+    """A cable can be plugged in anew at the same place, which only the kept work orders show."""
+    rows = [standing.rows["state"] for standing in standings.values() if standing.mark.state != "planned"]
+    for issue, own in grouped((row.issue, row) for row in rows).items():
+        if not moves.can_follow(issue):
+            folder = changes_folder(inventory.path).name
+            yield Objection(
+                tuple(ReportedCell(row, "issue") for row in own),
+                f"the folder {folder} lacks changes from issue {issue} on, so nothing tells whether a"
+                " cable that was reported on then has been plugged in anew",
+                f"Get {folder} from git, or report on {counted(len(own), 'cable')} again.",
+            )
 
 
 def _unknown_cables(unknown: Sequence[FieldRow]) -> Iterator[Notice]:

@@ -88,6 +88,16 @@ class Moves:
             self._later[issue] = [stamp for stamp in self.kept if stamp.number > own.number] if own else []
         return self._later[issue]
 
+    def can_follow(self, issue: str) -> bool:
+        """Whether every change from this issue to the present one is kept. A draft has none to follow."""
+        # The present stamp has no number where its change is not kept.
+        if not (issue and self._stamp) or issue.endswith(self._stamp):
+            return True
+        then, now = self.find(issue), self.find(self._stamp)
+        if then is None or now is None:
+            return False
+        return {stamp.number for stamp in self.kept}.issuperset(range(then.number, now.number))
+
     def has_work_order(self, stamp: Stamp) -> bool:
         return self._work_order(stamp).is_file()
 

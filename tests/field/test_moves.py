@@ -1,7 +1,12 @@
 """Later issues: which reports still count, and what becomes of older sheets."""
 
 import copy
+import shutil
+from pathlib import Path
 
+import pytest
+
+import ibgen
 from tests.field.crew import HALL, Job, fill_in
 
 LIFTED = {"m1": {"rack": "A2", "u": 9}}
@@ -33,6 +38,24 @@ def test_a_cable_that_moves_there_and_back_is_not_tested(job):
     job.issue(devices=LIFTED)
     job.issue(devices={"m1": {"rack": "A2", "u": u}})
     assert job.record()["restarted"] == [cable]
+
+
+@pytest.mark.parametrize("lost", ["*", "0001-*", "0002-*", "0003-*"])
+def test_reports_from_before_a_change_that_is_not_kept_get_a_fault_until_they_are_made_again(job, lost):
+    def faults():
+        plan = ibgen.plan(ibgen.load(job.path))
+        warned = [notice for notice in plan.warnings if "hall.changes lacks changes" in notice.message]
+        return sum(bool(mark.faults) for mark in plan.marks.values()), len(warned)
+
+    mark_all_tested(job)
+    job.issue(devices=LIFTED)
+    job.issue(devices={"m1": {"rack": "A2", "u": 11}})
+    assert faults() == (0, 0)
+    for folder in Path("hall.changes").glob(lost):
+        shutil.rmtree(folder)
+    assert faults() == (len(job.plan.cables) - 1, 1)
+    job.record("cable,state,date\n" + "".join(f"{cable},tested,2026-03-01\n" for cable in job.plan.cables))
+    assert faults() == (0, 0)
 
 
 def test_new_names_move_no_cable(job):
