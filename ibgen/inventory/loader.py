@@ -1,10 +1,10 @@
 """Load an inventory and the files that it names."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 
 from ibgen.catalog.loader import load_catalog
-from ibgen.diagnostics import Problems, quoted, refusal
+from ibgen.diagnostics import Problems
 from ibgen.inventory.exports import read_exports
 from ibgen.inventory.fabrics import read_fabrics
 from ibgen.inventory.field_file import field_path, read_field_record
@@ -19,13 +19,13 @@ from ibgen.inventory.pools import read_pools
 from ibgen.inventory.positions import with_rows
 from ibgen.inventory.site import read_site
 from ibgen.inventory.spec import HostSpec, Inventory, first_phase
+from ibgen.inventory.templates import read_template_folder, unused_templates
 from ibgen.model.field import FieldRecord
-from ibgen.model.notices import Notice, Where
+from ibgen.model.notices import Where
 from ibgen.model.subnet import Guids
 from ibgen.reading.document import Value, parse_document
 from ibgen.reading.text import read_text
 from ibgen.reading.yamltree import MAX_YAML_BYTES
-from ibgen.resources import resource_folder
 
 
 def load_inventory(path: Path, follow_lock: bool = True) -> Inventory:
@@ -55,7 +55,7 @@ def parse_inventory(text: str, path: Path, follow_lock: bool = True) -> Inventor
     with problems.collect():
         labels = read_labels(root["labels"], catalog)
     with problems.collect():
-        templates = _templates(root["templates"], folder)
+        templates = read_template_folder(root["templates"], folder)
     if root["guids"].given:
         with problems.collect():
             guids = read_guids(folder / root.get("guids"), root["guids"].where)
@@ -84,7 +84,7 @@ def parse_inventory(text: str, path: Path, follow_lock: bool = True) -> Inventor
         notices=(
             *site.notices,
             *unknown_parts(root, order, catalog),
-            *_unused_templates(templates, root["templates"]),
+            *unused_templates(templates, root["templates"]),
         ),
         labels=labels,
         pools=pools,
@@ -107,27 +107,3 @@ def _check_phase(value: Value, hosts: Mapping[str, HostSpec], last: int, problem
             f"The nodes come in phases {first} to {last}." if first < last else f"The only phase is {last}."
         )
         problems.add(value.where, f"there is no phase {value.data} to build", hint)
-
-
-def _templates(value: Value, folder: Path) -> Path | None:
-    if not value.given:
-        return None
-    path: Path = folder / value.data
-    if not path.is_dir():
-        raise refusal(
-            value.where, f"there is no folder {quoted(value.data)}", "It is found from the inventory."
-        )
-    return path
-
-
-def _unused_templates(folder: Path | None, value: Value) -> Iterator[Notice]:
-    """A template in the wrong place would be ignored. One of another name may be included by the others."""
-    if folder is None:
-        return
-    built_in = resource_folder("templates")
-    known = {path.name.lower(): path.relative_to(built_in) for path in sorted(built_in.rglob("*.j2"))}
-    for path in sorted(folder.rglob("*.j2*")):
-        own, meant = path.relative_to(folder), known.get(path.name.lower().removesuffix(".txt"))
-        if meant and not (built_in / own).is_file():
-            message = f"the template {quoted(own.as_posix())} replaces none"
-            yield Notice("unused-template", message, f"Did you mean `{meant.as_posix()}`?", "", value.where)

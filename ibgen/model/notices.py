@@ -50,7 +50,7 @@ WARNING_CODES: Mapping[str, str] = {
     "unused-key": "A key has no effect on this fabric.",
     "unused-module": "A module that `modules` names is in no link.",
     "unused-run": "No cable uses a run of `site.runs`.",
-    "unused-template": "A template of your own has the name of a built-in one, but not its path.",
+    "unused-template": "A template of your own is not used: it is a link, or seems misnamed.",
     "upstream-opensm": "Stock OpenSM is to manage NDR or faster links, or a Dragonfly+ fabric.",
     "wrong-rail": "A written link joins a port to a leaf of another rail.",
 }

@@ -86,7 +86,8 @@ class _Loader(jinja2.BaseLoader):
             paths[:0] = [own] if own.resolve() == self._own_folder.resolve().joinpath(*parts) else []
         for path in filter(Path.is_file, paths):
             return read_text(path), str(path), lambda: self._own_folder is None
-        raise jinja2.TemplateNotFound(template, f"there is no template {template}")
+        rule = "" if template.endswith(".j2") else ": the name of one of your own must end in .j2"
+        raise jinja2.TemplateNotFound(template, f"there is no template {template}{rule}")
 
 
 class _Compiled(jinja2.FileSystemBytecodeCache):
