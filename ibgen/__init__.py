@@ -3,6 +3,7 @@
 The names below are the public interface. The modules inside the package are private, and may change.
 """
 
+import importlib
 import os
 from collections.abc import Iterable, Mapping
 from pathlib import Path
@@ -13,14 +14,21 @@ from ibgen.model.plan import Plan
 
 if TYPE_CHECKING:
     from ibgen.asbuilt.checks import Inspection, Verification
+    from ibgen.asbuilt.findings import Finding
     from ibgen.change.api import Diff
     from ibgen.inventory.spec import Inventory
     from ibgen.optimizer.result import Optimized
 
 __all__ = [
+    "Diff",
+    "Finding",
     "InputError",
+    "Inspection",
     "InternalError",
+    "Inventory",
+    "Optimized",
     "Plan",
+    "Verification",
     "audit",
     "diff",
     "load",
@@ -31,6 +39,27 @@ __all__ = [
 ]
 
 _File = str | os.PathLike[str]
+#: These types are imported when they are asked for, since their modules are slow to load.
+_HOMES = {
+    "Diff": "change.api",
+    "Finding": "asbuilt.findings",
+    "Inspection": "asbuilt.checks",
+    "Inventory": "inventory.spec",
+    "Optimized": "optimizer.result",
+    "Verification": "asbuilt.checks",
+}
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> type:
+        if name not in _HOMES:
+            raise AttributeError(f"module 'ibgen' has no attribute {name!r}")
+        return getattr(importlib.import_module(f"ibgen.{_HOMES[name]}"), name)
+
+
+def _require(value: object, kind: str, maker: str) -> None:
+    if not isinstance(value, getattr(importlib.import_module(__name__), kind)):
+        raise TypeError(f"this needs the {kind} that ibgen.{maker} returns, not {type(value).__name__}")
 
 
 def load(path: _File | Mapping[str, object]) -> "Inventory":
@@ -49,6 +78,7 @@ def plan(inventory: "Inventory") -> Plan:
     """Plan every switch, port and part. Raises InputError where the inventory cannot be built."""
     from ibgen.planner import make_plan
 
+    _require(inventory, "Inventory", "load")
     return make_plan(inventory)
 
 
@@ -56,6 +86,7 @@ def render(plan: Plan, only: Iterable[str] = ()) -> dict[str, bytes]:
     """The content of each output by its path: all of them, or the folders and files in `only`."""
     from ibgen.outputs import select_files
 
+    _require(plan, "Plan", "plan")
     paths = [only] if isinstance(only, str) else list(only)
     return {file.path: file.content() for file in select_files(plan, paths)}
 
@@ -64,6 +95,7 @@ def diff(inventory: "Inventory", against: _File | None = None, *, built: bool = 
     """What an inventory changes against its lock, or against another lock file or a git revision."""
     from ibgen.change import api
 
+    _require(inventory, "Inventory", "load")
     return api.diff(inventory, against, built=built)
 
 
@@ -79,6 +111,7 @@ def verify(
     """Compare saved dumps, host output and counters with a plan. `since` has earlier counters."""
     from ibgen.asbuilt.checks import HealthOptions, verify_files
 
+    _require(plan, "Plan", "plan")
     health = HealthOptions(since=since)
     return verify_files(plan, files, racks=racks, fabrics=fabrics, partial=partial, health=health)
 
@@ -104,6 +137,7 @@ def optimize(
     """The layouts worth choosing between, each with its files. `max_rack_loss` is in percent."""
     from ibgen import optimizer
 
+    _require(inventory, "Inventory", "load")
     bounds = optimizer.Bounds(
         hops=max_hops,
         mean_hops=max_mean_hops,

@@ -6,7 +6,7 @@ nodes:
   first:
     names: dgx[01-32]
     model: dgx-h100
-    absent: dgx32 # keeps its slot; the managers take its ports
+    absent: dgx32 # keeps its rack units; the managers take its ports
   second:
     names: dgx[33-64]
     model: dgx-h100

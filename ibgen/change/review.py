@@ -278,7 +278,8 @@ def review_data(review: Review) -> dict[str, Any]:
                 "step": step.number,
                 "title": step_title(step),
                 "promised_percent": review.promises.percents.get(step.number),
-                "bandwidth_left_percent": step.bandwidth.percent,
+                "cabled_percent": step.bandwidth.percent,
+                "bandwidth_left_percent": step.bandwidth.percent,  # its released name
                 "least_bandwidth_percent": step.bandwidth.worst_percent,
                 "down": [_ends(item.old) for item in step.links if item.old],
                 "up": [_ends(item.new) for item in step.links if item.new],

@@ -68,7 +68,7 @@ class DesignFiles:
                 self._copy_templates(source, target)
             else:
                 self._copy(source, target)
-        self._sheet = _unused(f"{path.stem}.positions.csv", taken)
+        self._sheet = _unused(f"{Path(self.inventory_file).stem}.positions.csv", taken)
 
     def contents(
         self, text: str, spots: Mapping[str, Spot], racks: Sequence[Rack] = (), guesses_hosts: bool = False

@@ -42,6 +42,13 @@ class Bounds:
     mean_rail_hops: float | None = None
     rack_loss_percent: float | None = None
 
+    def __post_init__(self) -> None:
+        hops = (self.hops, self.mean_hops, self.rail_hops, self.mean_rail_hops)
+        if any(most is not None and most < 1 for most in hops):
+            raise ValueError("a bound on hops must be at least 1")
+        if self.rack_loss_percent is not None and not 0 < self.rack_loss_percent <= 100:
+            raise ValueError("the bound on a rack's loss is in percent: above 0, and at most 100")
+
     def allow(self, figures: Score) -> bool:
         return all(
             getattr(self, name) is None or getattr(figures, name) <= getattr(self, name)

@@ -45,5 +45,8 @@ def test_an_installed_copy_builds_the_published_superpod(tmp_path, source):
 
 
 def test_the_public_interface_is_small():
+    types = ["Diff", "Finding", "Inspection", "Inventory", "Optimized", "Verification"]
     released = {"InputError", "InternalError", "Plan", "load", "plan", "render"}
-    assert set(ibgen.__all__) == released | {"audit", "diff", "optimize", "verify"}
+    assert set(ibgen.__all__) == released | {"audit", "diff", "optimize", "verify", *types}
+    assert [getattr(ibgen, name).__name__ for name in types] == types
+    assert not hasattr(ibgen, "Other")

@@ -63,6 +63,19 @@ def test_optimize_gives_files_that_build_to_its_figures(tmp_path):
     for name, content in result.chosen.files.items():
         (tmp_path / name).write_bytes(content)
     assert result.inventory_file == "inventory.yaml"
+    assert all(name.startswith("inventory.") for name in result.chosen.files)
     plan = ibgen.plan(ibgen.load(tmp_path / "inventory.yaml"))
     modules = sum(bool(plug.module) for plug in plan.plugs)
     assert result.least_modules <= modules == result.chosen.figures.modules <= result.given.figures.modules
+
+
+@pytest.mark.parametrize("function", [ibgen.plan, ibgen.diff, ibgen.optimize, ibgen.render])
+def test_an_argument_of_the_wrong_kind_is_named(function):
+    with pytest.raises(TypeError, match=r"that ibgen\.(load|plan) returns, not str"):
+        function("pod.yaml")
+
+
+@pytest.mark.parametrize("bound", [{"max_rack_loss": 500}, {"max_hops": 0}])
+def test_a_bound_out_of_range_is_refused(bound):
+    with pytest.raises(ValueError, match="bound"):
+        ibgen.optimize(ibgen.load(small()), **bound)
