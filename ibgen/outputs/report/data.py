@@ -5,7 +5,6 @@ Rows refer to each other by index, and whatever many rows share is stored once.
 
 import zlib
 from collections.abc import Hashable, Iterable, Mapping, Sequence
-from functools import partial
 from typing import Generic, TypeVar
 
 import orjson
@@ -26,9 +25,6 @@ from ibgen.outputs.report.marks import Highlight, level
 T = TypeVar("T", bound=Hashable)
 _Row = Sequence[object]
 _Tables = dict[str, Iterable[_Row]]
-
-#: A named tuple becomes a list.
-_encode = partial(orjson.dumps, default=list)
 
 
 class _Pool(dict[T, int], Generic[T]):
@@ -99,12 +95,17 @@ def page_data(
         **_cables(plan, devices),
         **_links(plan, devices),
     }
-    texts = {name: b",\n".join(map(_encode, rows)) for name, rows in tables.items()}
+    texts = {name: ",\n".join(map(_encode, rows)) for name, rows in tables.items()}
     # A phone keeps the marks of each issue apart. A draft has no stamp, so its cables tell it from others.
-    edition = plan.stamp or f"draft-{zlib.crc32(texts['cables']):08x}"
+    edition = plan.stamp or f"draft-{zlib.crc32(texts['cables'].encode()):08x}"
     texts["about"] = _encode((plan.name, plan.stamp, edition, marks is None, plan.sheets.length_unit))
-    text = ",\n".join(f'"{name}":[\n{rows.decode()}]' for name, rows in texts.items())
+    text = ",\n".join(f'"{name}":[\n{rows}]' for name, rows in texts.items())
     return "{" + text.replace("<", "\\u003c") + "}"
+
+
+def _encode(row: _Row) -> str:
+    """A named tuple becomes a list. orjson's bytes take kilobytes each, however short, so none is kept."""
+    return orjson.dumps(row, default=list).decode()
 
 
 def _remarks(mark: field.Mark) -> list[str]:
