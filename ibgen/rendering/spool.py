@@ -6,7 +6,7 @@ import sys
 import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
-from itertools import count
+from itertools import chain, count
 from pathlib import Path
 
 from ibgen.diagnostics import Problems
@@ -27,7 +27,7 @@ class Spool(Mapping[str, bytes]):
         self.digests: dict[str, str] = {}
 
     def make(self, file: File) -> None:
-        # Two processes may begin one job at the same moment, so each has names of its own.
+        # Two processes may begin one file at the same moment, so each has names of its own.
         place, digest = self._scratch / f"made{os.getpid()}-{next(self._numbers)}", hashlib.sha256()
         with place.open("wb") as store:
             for piece in file.pieces():
@@ -84,35 +84,39 @@ def _drained(jobs: Iterable[list[File]]) -> Iterator[File]:
 def _shared_out(jobs: list[list[File]], spool: Spool) -> Iterator[Iterator[File]]:
     """The files that this process must make. It starts from the first job, and a second one from the last.
 
-    If the second process fails, its jobs are made here at the end, which is how their errors are reported.
+    They share the job at which they meet. If the second process fails, its files are made here at the end,
+    which is how their errors are reported.
     """
     import multiprocessing
 
     context = multiprocessing.get_context("fork")
-    begun = context.RawArray("b", len(jobs))
+    numbers = {file.path: number for number, file in enumerate(chain.from_iterable(jobs))}
+    begun = context.RawArray("b", len(numbers))
     receiver, sender = context.Pipe(duplex=False)
+    passed_over = []
 
-    def free(numbers: Iterable[int]) -> Iterator[list[File]]:
-        for number in numbers:
-            if begun[number]:
-                return
-            begun[number] = 1
-            yield jobs[number]
+    def claimed(in_order: Iterable[list[File]]) -> Iterator[File]:
+        for file in _drained(in_order):
+            if begun[numbers[file.path]]:
+                passed_over.append(file)
+            else:
+                begun[numbers[file.path]] = 1
+                yield file
 
     def other() -> None:
         receiver.close()
         with suppress(Exception, KeyboardInterrupt):
-            for file in _drained(free(reversed(range(len(jobs))))):
+            for file in claimed(reversed(jobs)):
                 spool.make(file)
             sender.send((spool.places, spool.digests))
 
     def own() -> Iterator[File]:
-        yield from _drained(free(range(len(jobs))))
+        yield from claimed(jobs)
         with suppress(EOFError):
             places, digests = receiver.recv()
             spool.places |= places
             spool.digests |= digests
-        yield from (file for file in _drained(jobs) if file.path not in spool)
+        yield from (file for file in passed_over if file.path not in spool)
 
     process = context.Process(target=other)
     process.start()
