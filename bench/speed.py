@@ -108,10 +108,13 @@ def peer(work):
         runs["pyavd, topology CSV"].append(
             measure(sys.argv[1], ROOT / "bench" / "peer.py", work / "avd.yml", work / "avd.csv")
         )
-        runs["links.csv"] += [build(inventory, work, *only) for _ in range(3)]
-        runs["every output"].append(build(inventory, work))
-        runs["again, unchanged"].append(measure(*IBGEN, "build", inventory, "-o", work / "pack"))
-        runs["--check, unchanged"].append(measure(*IBGEN, "build", inventory, "-o", work / "pack", "--check"))
+        again = (*IBGEN, "build", inventory, "-o", work / "pack")
+        # A slow spell lasts some seconds, so ibgen's runs are spread over about as long as pyavd's one.
+        for _ in range(5):
+            runs["links.csv"].append(build(inventory, work, *only))
+            runs["every output"].append(build(inventory, work))
+            runs["again, unchanged"].append(measure(*again))
+            runs["--check, unchanged"].append(measure(*again, "--check"))
     with (work / "avd.csv").open() as table:
         assert (
             len({frozenset([(r[1], r[3]), (r[5], r[7])]) for r in islice(csv.reader(table), 1, None)})
