@@ -39,7 +39,7 @@ def prepare(work, forms):
     print(f"{len(plan.links):,} links", flush=True)
 
 
-def measure(title, *arguments):
+def measure(*arguments):
     """One run of the command, with a clock on the two steps that only counters need.
 
     Both figures come from one process, so that a machine whose speed drifts treats them alike. The first
@@ -65,12 +65,7 @@ def measure(title, *arguments):
         status = cli(["verify", str(INVENTORY), *arguments], standalone_mode=False)
     added_s, rest_s = sum(spent), time.process_time() - sum(spent)
     assert status == 1 and "unhealthy" in said.getvalue()
-    file_mib = Path(arguments[1]).stat().st_size / 2**20
-    peak_mib = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
-    print(
-        f"{title:22} {file_mib:3.0f} MiB file: {rest_s:4.1f} s + {added_s:3.1f} s "
-        f"({added_s / rest_s:+.0%}), {peak_mib:.0f} MiB at the peak"
-    )
+    print(rest_s, added_s, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024)
 
 
 def main(work, forms):
@@ -78,7 +73,14 @@ def main(work, forms):
     runs = {form: [work / form] for form in forms}
     runs[f"{forms[0]} --since"] = [work / forms[0], "--since", work / "earlier"]
     for title, arguments in runs.items():
-        subprocess.run([sys.executable, __file__, "--measure", title, work / "dump", *arguments], check=True)
+        command = [sys.executable, __file__, "--measure", work / "dump", *arguments]
+        three = [list(map(float, subprocess.check_output(command).split())) for _ in range(3)]
+        rest_s, added_s, peak_mib = sorted(three, key=lambda run: run[1] / run[0])[1]
+        file_mib = arguments[0].stat().st_size / 2**20
+        print(
+            f"{title:22} {file_mib:3.0f} MiB file: {rest_s:4.1f} s + {added_s:3.1f} s "
+            f"({added_s / rest_s:+.0%}, the median of three), {peak_mib:.0f} MiB at the peak"
+        )
 
 
 if __name__ == "__main__" and sys.argv[1:2] == ["--prepare"]:

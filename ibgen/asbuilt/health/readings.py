@@ -39,7 +39,7 @@ _BITS = {
     "ExcessiveBufferOverrunErrors": 4,
 }
 #: ibdiagnet prints a counter that a port lacks as -1 or -2 in 64 bits.
-_ABSENT = 2**64 - 2
+ABSENT = 2**64 - 2
 _COUNT = re.compile(r"0[xX][0-9a-fA-F]{1,16}|[0-9]{1,20}")
 #: The tools print 1.5E-254 for a rate with no error behind it.
 _NO_ERRORS = 1e-200
@@ -125,7 +125,7 @@ def count_of(text: str) -> int:
     if not _COUNT.fullmatch(text):
         return 0
     count = int(text, 16 if text[:2] in ("0x", "0X") else 10)
-    return count if count < _ABSENT else 0
+    return count if count < ABSENT else 0
 
 
 def error_rate(text: str) -> float | None:

@@ -3,8 +3,9 @@
 import json
 import re
 from collections.abc import Mapping
+from functools import lru_cache
 
-from ibgen.asbuilt.health.readings import ERRORS, CounterFile, Reading, count_of, counter_named
+from ibgen.asbuilt.health.readings import ABSENT, ERRORS, CounterFile, Reading, count_of, counter_named
 from ibgen.diagnostics import refusal
 from ibgen.model.notices import Where
 
@@ -58,10 +59,13 @@ def read_telemetry(text: str, name: str) -> CounterFile:
 
 
 def _number(entry: Mapping[str, object], key: str) -> int:
-    value = entry.get(key)
+    value = entry.get(key, 0)
+    if type(value) is int:
+        return value if 0 <= value < ABSENT else 0
     return count_of(f"{value:.0f}" if isinstance(value, float) else str(value))
 
 
+@lru_cache(maxsize=16)
 def _seconds(stamp: int) -> float:
     """UFM counts microseconds, and other collectors milliseconds or seconds."""
     seconds = float(stamp)
