@@ -1,4 +1,4 @@
-"""Where the schemas and templates are, in a checkout and in an installed wheel."""
+"""Where the schemas and templates are, in a checkout and in an installed wheel, and where the cache is."""
 
 from pathlib import Path
 
@@ -9,3 +9,13 @@ def resource_folder(name: str) -> Path:
     """The `schemas` or `templates` folder."""
     installed = _PACKAGE / "_data" / name
     return installed if installed.is_dir() else _PACKAGE.parent / name
+
+
+def cache_folder() -> Path | None:
+    """None for a user without a home, as in some containers and services."""
+    import platformdirs
+
+    try:
+        return platformdirs.user_cache_path("ibgen")
+    except RuntimeError:
+        return None

@@ -13,11 +13,9 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-import platformdirs
-
 from ibgen.diagnostics import InputError
 from ibgen.rendering.folder import listed_files, taking_turns, write_file
-from ibgen.resources import resource_folder
+from ibgen.resources import cache_folder, resource_folder
 
 #: The libraries whose versions can change an output's content.
 _LIBRARIES = (
@@ -65,14 +63,16 @@ def _program() -> list[str]:
 
 
 def remember(folder: Path, memo: BuildMemo) -> None:
-    with suppress(InputError):
-        write_file(_memo_path(folder), json.dumps(memo).encode())
+    if path := _memo_path(folder):
+        with suppress(InputError):
+            write_file(path, json.dumps(memo).encode())
 
 
 def recall(folder: Path) -> BuildMemo:
     """An empty one where there is none."""
-    with suppress(OSError, ValueError, TypeError):
-        return BuildMemo(*json.loads(_memo_path(folder).read_bytes()))
+    if path := _memo_path(folder):
+        with suppress(OSError, ValueError, TypeError):
+            return BuildMemo(*json.loads(path.read_bytes()))
     return BuildMemo()
 
 
@@ -83,8 +83,9 @@ def is_untouched(folder: Path, memo: BuildMemo) -> bool:
     return False
 
 
-def _memo_path(folder: Path) -> Path:
-    return platformdirs.user_cache_path("ibgen") / hashlib.sha256(bytes(folder.resolve())).hexdigest()
+def _memo_path(folder: Path) -> Path | None:
+    top = cache_folder()
+    return top / hashlib.sha256(bytes(folder.resolve())).hexdigest() if top else None
 
 
 def _digest(path: Path | str) -> str:

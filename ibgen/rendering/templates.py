@@ -11,7 +11,6 @@ from pathlib import Path, PurePath
 from pickle import UnpicklingError
 
 import jinja2
-import platformdirs
 from jinja2.bccache import Bucket
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
@@ -19,7 +18,7 @@ from ibgen.diagnostics import InputError, refusal
 from ibgen.model.notices import Where
 from ibgen.model.words import counted, figure, listed
 from ibgen.reading.text import read_text
-from ibgen.resources import resource_folder
+from ibgen.resources import cache_folder, resource_folder
 
 
 def render_template(name: str, own_folder: Path | None, /, **values: object) -> str:
@@ -116,11 +115,10 @@ class _Sandbox(ImmutableSandboxedEnvironment):
 @lru_cache(maxsize=4)
 def _environment(own_folder: Path | None) -> jinja2.Environment:
     kind = _Sandbox if own_folder else jinja2.Environment
+    cache = None if own_folder else cache_folder()
     environment = kind(
         loader=_Loader(own_folder),
-        bytecode_cache=None
-        if own_folder
-        else _Compiled(str(platformdirs.user_cache_path("ibgen") / "templates")),
+        bytecode_cache=_Compiled(str(cache / "templates")) if cache else None,
         undefined=jinja2.StrictUndefined,
         autoescape=jinja2.select_autoescape(("html.j2", "svg.j2")),
         trim_blocks=True,

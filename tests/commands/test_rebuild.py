@@ -91,6 +91,13 @@ def test_a_cache_that_cannot_be_written_costs_only_time(site, monkeypatch):
     assert makes_files(monkeypatch)
 
 
+def test_a_user_without_a_home_can_build(tmp_path):
+    homeless = "import pwd; pwd.getpwuid = {}.__getitem__; from ibgen.cli import main; main()"
+    command = [sys.executable, "-c", homeless, "build", write_inventory(tmp_path, servers(2))]
+    subprocess.run(command, cwd=tmp_path, env={"PYTHONPATH": str(ROOT)}, check=True)
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["out", "pod.yaml"]
+
+
 def test_damaged_compiled_templates_cost_only_time(tmp_path):
     inventory = write_inventory(tmp_path, servers(2))
 
