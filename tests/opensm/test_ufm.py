@@ -64,3 +64,12 @@ def test_an_mtu_that_ufm_lacks_is_named(tmp_path):
     folder = folder_of(plan_of(tmp_path, with_guids(tmp_path, inventory)), "compute/ufm1")
     assert json.loads(folder["pkey-red.qos.json"])["mtu_limit"] == 2
     assert "UFM takes no MTU below 2048 bytes, so the requests give red that" in folder["README.md"]
+
+
+@pytest.mark.parametrize("settings", [{}, {"ipoib": {"mtu": 2048}}])
+def test_ipoib_that_the_steps_cannot_set_is_named(tmp_path, settings):
+    inventory = small(fabric={"subnet_manager": settings})
+    inventory["nodes"]["ufm"] = {"names": "ufm1", "model": "ufm-appliance", "role": "manager"}
+    readme = folder_of(plan_of(tmp_path, inventory), "compute/ufm1")["README.md"]
+    assert ("which the inventory has as: MTU 2048, 10 Gb/s." in readme) == bool(settings)
+    assert ("do not set IPoIB" in readme) == bool(settings)

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from ibgen.model.subnet import Partition
+from ibgen.model.subnet import Ipoib, Partition
 from ibgen.outputs.opensm.conf import FILES, Option, sections
 from ibgen.outputs.opensm.setup import Setup
 
@@ -40,13 +40,15 @@ class UfmSteps:
     waiting: list[str]
     #: The partitions whose MTU is below the least that UFM takes.
     raised_mtu: list[str]
+    #: What the inventory asks of the default partition's IPoIB, if that is not the usual.
+    default_ipoib: str
 
 
 def ufm_steps(setup: Setup, present: Collection[str]) -> UfmSteps:
     """`present` holds the keys of FILES whose file is written."""
     paths = {key: f"{_DIRECTORY}/{FILES[key]}" for key in present if key not in _UFMS_OWN}
     options = (option for part in sections(setup, present).values() for option in part)
-    partitions = setup.fabric.subnet.partitions
+    partitions, ipoib = setup.fabric.subnet.partitions, setup.fabric.subnet.ipoib
     requests = {each.name: list(_requests(setup, each)) for each in partitions}
     return UfmSteps(
         lists=[(FILES[key], path) for key, path in paths.items()],
@@ -54,6 +56,7 @@ def ufm_steps(setup: Setup, present: Collection[str]) -> UfmSteps:
         requests=[request for own in requests.values() for request in own],
         waiting=[name for name, own in requests.items() if not own],
         raised_mtu=[each.name for each in partitions if each.ipoib and each.ipoib.mtu_bytes not in _MTU_KIB],
+        default_ipoib="" if ipoib == Ipoib() else str(ipoib or "off"),
     )
 
 
