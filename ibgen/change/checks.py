@@ -2,7 +2,7 @@
 
 import shlex
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Container, Hashable, Iterator, Sequence
 from pathlib import Path
 
 from ibgen.change.compare import Change
@@ -19,7 +19,10 @@ from ibgen.model.words import counted, listed, natural
 def check_actions(change: Change, steps: Sequence[Step]) -> Iterator[Action]:
     """Preparing ends in a check too, so that an older fault is not blamed on the first move."""
     touched = {link.fabric for item in change.links for link in item.versions}
-    progress = {name: _Progress(change, name) for name in change.plan.fabrics if name in touched}
+    if not touched:
+        return
+    planned = {_as_seen(change.new, link) for link in change.live_after(change.new.links.values())}
+    progress = {name: _Progress(change, name, planned) for name in change.plan.fabrics if name in touched}
     for step in steps:
         for fabric, state in progress.items():
             down, up = step.links_of(fabric)
@@ -73,11 +76,10 @@ def _as_seen(side: Snapshot, link: IssuedLink) -> Hashable:
 class _Progress:
     """The links of one fabric that are up."""
 
-    def __init__(self, change: Change, fabric: str) -> None:
-        self._change = change
+    def __init__(self, change: Change, fabric: str, planned: Container[Hashable]) -> None:
+        self._change, self._planned = change, planned
         sides = (change.old, change.new)
         self._hosts = {n for side in sides for n in side.members.get(fabric, ()) if side.level(n) == HOST}
-        self._planned = {_as_seen(change.new, link) for link in change.live_after(change.new.links.values())}
         #: How many links join each pair of switches.
         self._between: Counter[tuple[str, str]] = Counter()
         #: The a ends of the links that are as planned, by the switch at the b end.

@@ -45,7 +45,7 @@ def review_notes(work: Work, cables: CableFates) -> Iterator[str]:
             f"The run of {counted(outgrown, 'link')} is now longer than the issued cable, though neither end"
             " moves. If the cables are in place and reach, undo the edit of `site` or measure `site.runs`."
         )
-    if _changes_two_tiers(change) and any(step.stranded for step in work.steps):
+    if any(step.stranded for step in work.steps) and _changes_two_tiers(change):
         yield (
             "Leaves and the switches above them both change, so the fabric is in two parts for some steps."
             " To keep it whole, issue the change of each tier by itself, with cables that suit in between."

@@ -8,9 +8,7 @@ from ibgen.diagnostics import refusal
 from ibgen.model.devices import Switch
 from ibgen.model.plan import Plan
 from ibgen.model.subnet import guid_text
-from ibgen.outputs.cabling.occupancy import (
-    cabled_ports,
-)
+from ibgen.outputs.cabling.occupancy import cabled_ports
 from ibgen.trace.devices import find_port, find_switch_port, find_whole
 from ibgen.trace.found import Found
 
