@@ -1,5 +1,6 @@
 """The distance that a cable must cover between two boxes."""
 
+from functools import partial
 from math import ceil
 from typing import NamedTuple
 
@@ -35,8 +36,8 @@ class _Passage(NamedTuple):
     assumed: bool
 
 
-#: By the heights of the two ends, and whether they face the same way.
-_KnownRuns = dict[tuple[float, float, bool], Run]
+#: The heights of a run's two ends, and whether they face the same way.
+_Ends = tuple[float, float, bool]
 
 
 class Runs:
@@ -49,17 +50,17 @@ class Runs:
         self._site = site
         self._dressing: _Steps = (("dressing", 2 * self._floor.dressing_m),)
         self._stands = Lookup(self._stand)
-        self._by_passage: dict[_Passage, tuple[_Passage, _KnownRuns]] = {}
-        self._by_racks: dict[tuple[str, str], tuple[_Passage, _KnownRuns]] = {}
+        self._by_passage = Lookup(self._runs_through)
+        self._by_racks = Lookup(self._runs_between)
 
     def direct(self, a: str, b: str) -> Run:
         """From one host or switch to another."""
         (a_rack, a_m, a_face), (b_rack, b_m, b_face) = self._stands[a], self._stands[b]
-        return self._known((a_rack, b_rack), (a_m, b_m, a_face == b_face))
+        return self._by_racks[a_rack, b_rack][a_m, b_m, a_face == b_face]
 
     def between(self, a: Spot, b: Spot, same_face: bool) -> Run:
         """From the middle of one box to the middle of the other, rounded up to the centimeter."""
-        return self._known((a.rack, b.rack), (self._height_m(a), self._height_m(b), same_face))
+        return self._by_racks[a.rack, b.rack][self._height_m(a), self._height_m(b), same_face]
 
     def _stand(self, device: str) -> tuple[str, float, str]:
         spot = self._placement.spots[device]
@@ -68,16 +69,14 @@ class Runs:
     def _height_m(self, spot: Spot) -> float:
         return self._racks[spot.rack].height_m(spot.u, spot.units)
 
-    def _known(self, racks: tuple[str, str], ends: tuple[float, float, bool]) -> Run:
-        if (found := self._by_racks.get(racks)) is None:
-            passage = self._passage(self._racks[racks[0]], self._racks[racks[1]])
-            found = self._by_racks[racks] = self._by_passage.setdefault(passage, (passage, {}))
-        passage, known = found
-        if (run := known.get(ends)) is None:
-            run = known[ends] = self._run(passage, *ends)
-        return run
+    def _runs_between(self, racks: tuple[str, str]) -> Lookup[_Ends, Run]:
+        return self._by_passage[self._passage(self._racks[racks[0]], self._racks[racks[1]])]
 
-    def _run(self, passage: _Passage, a_m: float, b_m: float, same_face: bool) -> Run:
+    def _runs_through(self, passage: _Passage) -> Lookup[_Ends, Run]:
+        return Lookup(partial(self._run, passage))
+
+    def _run(self, passage: _Passage, ends: _Ends) -> Run:
+        a_m, b_m, same_face = ends
         floor = self._floor
         steps: _Steps = (("vertical", abs(a_m - b_m)),)
         if passage.levels_m:
