@@ -54,7 +54,7 @@ def explicit(spec: FabricSpec, inventory: Inventory) -> Design:
         with problems.collect():
             a = None if wire.host_port else _socket(switches[wire.a], pin.a.label, wire, wire.a in split)
             b = _socket(switches[wire.b], pin.b.label, wire, wire.b in split)
-            wires.append(replace(wire, a_socket=a, b_socket=b))
+            wires.append(wire.plugged(a, b))
     problems.raise_any()
     if not wires:
         raise refusal(spec.source["links"].where, f"the fabric `{spec.name}` has no link")
