@@ -172,7 +172,7 @@ class Ground:
             return
         size = self._site.rack._asdict()
         del size["reserved"]
-        taken = {rack_word(name).lower() for name in (*racks, *self._site.sizes, *self._site.listed_racks)}
+        taken = {rack_word(name).lower() for name in (*racks, *self._site.sizes)}
         names = (name for number in count(1) if (name := f"X{number:02}").lower() not in taken)
         across = Counter(rack.y_m for rack in racks.values()).most_common(1)[0][1]
         first = max(across - wanted - 1, 0) // 2

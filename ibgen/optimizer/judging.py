@@ -159,7 +159,7 @@ def _bisection_gbps(bandwidth: Bandwidth) -> int:
 def _overfilled(plan: Plan) -> Iterator[float]:
     found = []
     if any(notice.code in ("tray-fill", "tray-load") for notice in plan.warnings):
-        found = list(sections(plan))
+        found = sections(plan)
     fills = [((s.fill or 0) - MOST_FILL, s) for s in found]
     loads = [(s.kg_per_m / s.size.load_kg_per_m - 1, s) for s in found if s.size.load_kg_per_m]
     for excesses in (fills, loads):
