@@ -65,10 +65,7 @@ class Allocation:
         return index < self._first_manager and not self.wires[index].absent
 
     def take(self, side: int, index: int, socket: Socket) -> None:
-        wire = self.wires[index]
-        cages = self.cages[wire.b if side else wire.a]
-        use = self._uses[side][index] or self.use(side, index)
-        cages.take(socket, use, index, index < self._first_manager and not wire.absent)
+        self.cages_at(side, index).take(socket, self.use(side, index), index, self.is_needed(index))
         self.sockets[side][index] = socket
 
     def aim(self, index: int, leaf: str, speed: Speed) -> None:

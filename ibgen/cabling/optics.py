@@ -80,26 +80,14 @@ class Optics:
         faults: list[tuple[Fault, Joint]],
     ) -> Choice | None:
         medium, spare, keep, fallback = attempt
-        kinds: dict[CageName, CageKind] = {}
-        patched = []
-        # The direct links, with the two halves of a split port together.
-        by_fiber: dict[Hashable, list[Joint]] = {}
-        for joint in joints:
-            (a, b), speed = joint.sides, joint.wire.speed.name
-            kinds[a.cage], kinds[b.cage] = (a.cage_type.name, speed), (b.cage_type.name, speed)
-            if joint.path:
-                patched.append(joint)
-            elif a.half or b.half:
-                split = a if a.half else b
-                by_fiber.setdefault((split.cage, split.port), []).append(joint)
-            else:
-                by_fiber[joint] = [joint]
+        kinds = {side.cage: (side.cage_type.name, j.wire.speed.name) for j in joints for side in j.sides}
+        patched = [joint for joint in joints if joint.path]
         options: Iterable[_Modules] = self._options(medium, kinds, named, fallback)
         if keep:
             options = chain(self._with_issued(medium, kinds, named, joints), options)
         for modules in options:
             choice = Choice(medium, [], modules, {})
-            for group in by_fiber.values():
+            for group in _by_fiber(joints):
                 if not self._direct(group, choice, spare, keep, faults):
                     break
             else:
@@ -197,6 +185,17 @@ class Optics:
 
     def _part(self, cable: str) -> str:
         return self._lock.cables[cable].part if cable in self._lock.cables else ""
+
+
+def _by_fiber(joints: Sequence[Joint]) -> Iterable[list[Joint]]:
+    """The direct links, with the two halves of a split port together."""
+    groups: dict[Hashable, list[Joint]] = {}
+    for joint in joints:
+        if not joint.path:
+            a, b = joint.sides
+            split = a if a.half else b
+            groups.setdefault((split.cage, split.port) if split.half else joint, []).append(joint)
+    return groups.values()
 
 
 def _likeness(joints: Sequence[Joint]) -> tuple[object, ...]:

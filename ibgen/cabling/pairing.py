@@ -9,6 +9,7 @@ from collections.abc import Callable, Hashable, Iterable, Sequence
 from ibgen.cabling.allocation import Allocation
 from ibgen.cabling.cages import Use
 from ibgen.diagnostics import InputError, refusal
+from ibgen.model.grouping import grouped
 from ibgen.model.hardware import Socket
 from ibgen.model.notices import Where
 
@@ -78,8 +79,7 @@ class _Filler:
         return wire.a if wire.b == self._name else wire.b
 
     def _far_cage(self, index: int) -> Hashable:
-        wire = self._state.wires[index]
-        device, port = wire.a if wire.b == self._name else wire.b, wire.host_port
+        device, port = self._far_device(index), self._state.wires[index].host_port
         return (device, port.cage) if port and port.cage_type.ports > 1 else device
 
     def _far_rack(self, index: int) -> Hashable:
@@ -186,7 +186,4 @@ class _Filler:
 
 
 def _grouped(ends: Iterable[_End], key: Callable[[int], Hashable]) -> Sequence[list[_End]]:
-    groups = defaultdict(list)
-    for end in ends:
-        groups[key(end[1])].append(end)
-    return list(groups.values())
+    return list(grouped([(key(end[1]), end) for end in ends]).values())

@@ -177,7 +177,7 @@ class Guids:
 
     def of(self, device: str, port: str = "") -> tuple[int, ...]:
         """The distinct GUIDs of a switch or of a host's port, in the order of the planes."""
-        by_plane = self._index.get((device, port))
+        by_plane = self.planes(device, port)
         return tuple(dict.fromkeys(by_plane.values())) if by_plane else ()
 
     @cached_property

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from functools import cache
 
 from ibgen.model.devices import Switch
 from ibgen.model.hardware import Speed
@@ -90,12 +89,7 @@ def limits(net: Net) -> list[str]:
 
 def simulated_rate(speed: Speed) -> str:
     """Such as `4xHDR`, which also stands for what ibsim does not know."""
-    return _rate(speed.lanes, speed.generation)
-
-
-@cache
-def _rate(lanes: int, generation: str) -> str:
-    return f"{lanes}x{generation if generation in _GENERATIONS else _GENERATIONS[-1]}"
+    return f"{speed.lanes}x{speed.generation if speed.generation in _GENERATIONS else _GENERATIONS[-1]}"
 
 
 def _record(node: SimNode) -> tuple[SimNode, str, list[tuple[int, str, int, str]]]:

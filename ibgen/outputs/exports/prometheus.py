@@ -26,9 +26,6 @@ def _metrics(plan: Plan) -> str:
     ]
     unmapped = dict.fromkeys(plan.fabrics, 0)
     for link in plan.links:
-        if not plan.guids.rows:
-            unmapped[link.fabric] += 2
-            continue
         for near, far, cables in ((link.a, link.b, link.cables), (link.b, link.a, link.cables[::-1])):
             guids = plan.guids.of(*guid_key(near))
             if guids and not is_number_assumed(plan, near):
