@@ -8,7 +8,7 @@ from ibgen.diagnostics import closest, quoted, refusal
 from ibgen.model.notices import Notice
 from ibgen.reading.document import Value
 from ibgen.reading.text import read_bytes
-from ibgen.resources import resource_folder
+from ibgen.resources import is_behind_link, resource_folder
 
 
 def read_template_folder(value: Value, folder: Path) -> Path | None:
@@ -28,11 +28,10 @@ def unused_templates(folder: Path | None, value: Value) -> Iterator[Notice]:
         return
     known = _files(resource_folder("templates"), "*.*")
     unsuffixed = [name.removesuffix(".j2") for name in known]
-    root = folder.resolve()
     for own in dict.fromkeys([*_files(folder, "*.j2*"), *known, *unsuffixed]):
-        if not os.path.lexists(root / own):
+        if not os.path.lexists(folder / own):
             continue
-        if os.path.realpath(root / own) != str(root / own):
+        if is_behind_link(folder, own):
             cause, hint = "is behind a link, so it is not used", "Put the file itself in the folder."
         elif own not in known and (meant := _meant(own, known, folder)):
             cause, hint = "replaces none", f"Did you mean `{meant}`?"

@@ -18,7 +18,7 @@ from ibgen.diagnostics import InputError, refusal
 from ibgen.model.notices import Where
 from ibgen.model.words import counted, figure, listed
 from ibgen.reading.text import read_text
-from ibgen.resources import cache_folder, resource_folder
+from ibgen.resources import cache_folder, is_behind_link, resource_folder
 
 
 def render_template(name: str, own_folder: Path | None, /, **values: object) -> str:
@@ -81,8 +81,9 @@ class _Loader(jinja2.BaseLoader):
         paths = [built_in]
         # The user's folder may be a whole checkout, whose other files must not reach an output.
         if self._own_folder and (template.endswith(".j2") or built_in.is_file()):
-            own = self._own_folder.joinpath(*parts)
-            paths[:0] = [own] if own.resolve() == self._own_folder.resolve().joinpath(*parts) else []
+            own = "/".join(parts)
+            if not is_behind_link(self._own_folder, own):
+                paths.insert(0, self._own_folder / own)
         for path in filter(Path.is_file, paths):
             return read_text(path), str(path), lambda: self._own_folder is None
         rule = "" if template.endswith(".j2") else ": the name of one of your own must end in .j2"
@@ -92,9 +93,13 @@ class _Loader(jinja2.BaseLoader):
 class _Compiled(jinja2.FileSystemBytecodeCache):
     """Keeps the built-in templates compiled in the user's cache. Where that fails, they only take longer."""
 
+    def __init__(self, folder: Path) -> None:
+        super().__init__(str(folder))
+        # The code also depends on Jinja's version, and on the settings in this file.
+        self._compiler = jinja2.__version__ + Path(__file__).read_text("utf-8")
+
     def get_source_checksum(self, source: str) -> str:
-        """The code also depends on Jinja's version, and on the settings in this file."""
-        return super().get_source_checksum(jinja2.__version__ + Path(__file__).read_text("utf-8") + source)
+        return super().get_source_checksum(self._compiler + source)
 
     def load_bytecode(self, bucket: Bucket) -> None:
         with suppress(OSError, EOFError, UnpicklingError):
@@ -118,7 +123,7 @@ def _environment(own_folder: Path | None) -> jinja2.Environment:
     cache = None if own_folder else cache_folder()
     environment = kind(
         loader=_Loader(own_folder),
-        bytecode_cache=_Compiled(str(cache / "templates")) if cache else None,
+        bytecode_cache=_Compiled(cache / "templates") if cache else None,
         undefined=jinja2.StrictUndefined,
         autoescape=jinja2.select_autoescape(("html.j2", "svg.j2")),
         trim_blocks=True,
