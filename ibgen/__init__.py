@@ -57,9 +57,17 @@ if not TYPE_CHECKING:
         return getattr(importlib.import_module(f"ibgen.{_HOMES[name]}"), name)
 
 
-def _require(value: object, kind: str, maker: str) -> None:
-    if not isinstance(value, getattr(importlib.import_module(__name__), kind)):
-        raise TypeError(f"this needs the {kind} that ibgen.{maker} returns, not {type(value).__name__}")
+def _require(value: object, kind: type, maker: str) -> None:
+    if not isinstance(value, kind):
+        raise TypeError(
+            f"this needs the {kind.__name__} that ibgen.{maker} returns, not {type(value).__name__}"
+        )
+
+
+def _require_inventory(value: object) -> None:
+    from ibgen.inventory.spec import Inventory
+
+    _require(value, Inventory, "load")
 
 
 def load(path: _File | Mapping[str, object]) -> "Inventory":
@@ -78,7 +86,7 @@ def plan(inventory: "Inventory") -> Plan:
     """Plan every switch, port and part. Raises InputError where the inventory cannot be built."""
     from ibgen.planner import make_plan
 
-    _require(inventory, "Inventory", "load")
+    _require_inventory(inventory)
     return make_plan(inventory)
 
 
@@ -86,7 +94,7 @@ def render(plan: Plan, only: Iterable[str] = ()) -> dict[str, bytes]:
     """The content of each output by its path: all of them, or the folders and files in `only`."""
     from ibgen.outputs import select_files
 
-    _require(plan, "Plan", "plan")
+    _require(plan, Plan, "plan")
     paths = [only] if isinstance(only, str) else list(only)
     return {file.path: file.content() for file in select_files(plan, paths)}
 
@@ -95,7 +103,7 @@ def diff(inventory: "Inventory", against: _File | None = None, *, built: bool = 
     """What an inventory changes against its lock, or against another lock file or a git revision."""
     from ibgen.change import api
 
-    _require(inventory, "Inventory", "load")
+    _require_inventory(inventory)
     return api.diff(inventory, against, built=built)
 
 
@@ -111,7 +119,7 @@ def verify(
     """Compare saved dumps, host output and counters with a plan. `since` has earlier counters."""
     from ibgen.asbuilt.checks import HealthOptions, verify_files
 
-    _require(plan, "Plan", "plan")
+    _require(plan, Plan, "plan")
     health = HealthOptions(since=since)
     return verify_files(plan, files, racks=racks, fabrics=fabrics, partial=partial, health=health)
 
@@ -137,7 +145,7 @@ def optimize(
     """The layouts worth choosing between, each with its files. `max_rack_loss` is in percent."""
     from ibgen import optimizer
 
-    _require(inventory, "Inventory", "load")
+    _require_inventory(inventory)
     bounds = optimizer.Bounds(
         hops=max_hops,
         mean_hops=max_mean_hops,
