@@ -52,7 +52,7 @@ def make_plan(inventory: Inventory) -> Plan:
     check_invariants(plan, inventory)
     marks, removed, about_marks = read_marks(plan, inventory)
     warnings = tuple(
-        replace(notice, waived=notice.code in inventory.waived, reason=inventory.waived.get(notice.code, ""))
+        inventory.with_waiver(notice)
         for notice in (
             *plan.warnings,
             *about_parts,

@@ -56,9 +56,8 @@ def review_inventory(inventory: Inventory, against: str | None = None, built: bo
 def _warned_against(plan: Plan, inventory: Inventory, start: Issued) -> Plan:
     """The plan, with its warnings about a change made for the one from `start`, and not its own lock."""
     warnings = [notice for notice in plan.warnings if notice.code != CHANGE_CODE]
-    waived, reason = CHANGE_CODE in inventory.waived, inventory.waived.get(CHANGE_CODE, "")
     _, _, notices = read_marks(replace(plan, lock=start), inventory)
-    warnings += [replace(n, waived=waived, reason=reason) for n in notices if n.code == CHANGE_CODE]
+    warnings += [inventory.with_waiver(notice) for notice in notices if notice.code == CHANGE_CODE]
     return replace(plan, warnings=tuple(warnings))
 
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from ibgen.change.compare import Change
 from ibgen.diagnostics import InternalError, refusal
 from ibgen.inventory.lock import MAX_LOCK_BYTES, lock_path, lock_text, parse_lock
-from ibgen.inventory.lock.stamps import Stamp, changes_folder, digest_of, kept_stamps
+from ibgen.inventory.lock.stamps import Stamp, changes_folder, digest_of, kept_stamps, kept_work_order
 from ibgen.model.issued import Issued
 from ibgen.model.notices import Where
 from ibgen.reading.text import read_text
@@ -39,7 +39,7 @@ def start_lock(inventory: Path, stamp: str) -> Path:
 
 def has_work_order(inventory: Path, stamp: str) -> bool:
     """An issue with `--not-built` has none."""
-    return start_lock(inventory, stamp).with_name("work-order.csv").is_file()
+    return kept_work_order(lock_path(inventory), stamp).is_file()
 
 
 def work_order_hint(inventory: Path, issued: Issued | None, stamp: str = "") -> str:

@@ -2,10 +2,9 @@
 
 from collections.abc import Mapping
 from functools import cached_property
-from pathlib import Path
 
 from ibgen.inventory.lock import lock_path
-from ibgen.inventory.lock.stamps import Stamp, changes_folder, kept_stamps
+from ibgen.inventory.lock.stamps import Stamp, kept_stamps, kept_work_order
 from ibgen.inventory.spec import Inventory
 from ibgen.model.devices import Host
 from ibgen.model.field import FieldRow
@@ -99,15 +98,12 @@ class Moves:
         return {stamp.number for stamp in self.kept}.issuperset(range(then.number, now.number))
 
     def has_work_order(self, stamp: Stamp) -> bool:
-        return self._work_order(stamp).is_file()
-
-    def _work_order(self, stamp: Stamp) -> Path:
-        return changes_folder(self._lock) / str(stamp) / "work-order.csv"
+        return kept_work_order(self._lock, str(stamp)).is_file()
 
     def _plugs(self, stamp: Stamp) -> set[tuple[str, int]]:
         """The cable and leg of each plug that this change pushes in."""
         if stamp not in self._replugged:
-            path = self._work_order(stamp)
+            path = kept_work_order(self._lock, str(stamp))
             found = self._replugged[stamp] = set()
             if path.is_file():
                 for row, columns in records(read_rows(path), str(path), ("action", "cable", "leg")):

@@ -1,7 +1,7 @@
 """A checked inventory. Each `source` is the YAML behind a value, kept for the lines of later errors."""
 
 from collections.abc import Callable, Collection, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
 from ipaddress import IPv4Interface
@@ -345,6 +345,10 @@ class Inventory:
     lock: Issued | None
     field_record: FieldRecord
     where: Where
+
+    def with_waiver(self, notice: Notice) -> Notice:
+        """The warning, marked as waived where `waive` names its code."""
+        return replace(notice, waived=notice.code in self.waived, reason=self.waived.get(notice.code, ""))
 
     def __repr__(self) -> str:
         return f"<Inventory {self.name}: {len(self.hosts)} hosts>"

@@ -26,6 +26,10 @@ def changes_folder(lock: Path) -> Path:
     return lock.with_suffix(".changes")
 
 
+def kept_work_order(lock: Path, stamp: str) -> Path:
+    return changes_folder(lock) / stamp / "work-order.csv"
+
+
 def kept_stamps(lock: Path) -> list[Stamp]:
     """In order. An empty folder holds no change."""
     names = (path.parent.name for path in changes_folder(lock).glob("*/review.md"))
