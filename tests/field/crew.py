@@ -46,8 +46,8 @@ class Job:
     @property
     def plan(self):
         """Made again only when a file that it rests on has changed."""
-        files = (self.path, self.file, Path("hall.lock"))
-        inputs = [path.exists() and path.read_bytes() for path in files]
+        files = (self.path, self.file, Path("hall.lock"), *Path("hall.changes").rglob("*"))
+        inputs = {path: path.read_bytes() for path in files if path.is_file()}
         if inputs != self._inputs:
             self._inputs, self._plan = inputs, ibgen.plan(ibgen.load(self.path))
         return self._plan
