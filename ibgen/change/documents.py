@@ -12,6 +12,7 @@ from ibgen.change.review import Review, review_data
 from ibgen.change.tables import review_tables
 from ibgen.change.work_order import work_order_csv, work_order_markdown, work_order_workbook
 from ibgen.diagnostics import refusal
+from ibgen.field.replugged import plugs_line
 from ibgen.model.notices import Where
 from ibgen.outputs._marks import plan_title
 from ibgen.outputs.order import order_csv, order_workbook
@@ -60,8 +61,9 @@ def kept_files(review: Review) -> list[File]:
 
 def _text_files(review: Review, kept: bool) -> list[File]:
     plan = review.change.plan
+    start = plugs_line((a.cable, a.leg) for a in review.work.actions if a.verb == "plug") if kept else ""
     files = [
-        File("review.md", lambda: review_text(review, markdown=True, kept=kept)),
+        File("review.md", lambda: start + review_text(review, markdown=True, kept=kept)),
         File("order/order.csv", lambda: order_csv(plan, review.work.supplies.to_order)),
     ]
     if review.built:

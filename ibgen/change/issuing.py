@@ -8,13 +8,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ibgen.change.compare import Change
-from ibgen.diagnostics import InternalError, refusal
+from ibgen.diagnostics import InputError, InternalError, refusal
 from ibgen.inventory.lock import MAX_LOCK_BYTES, lock_path, lock_text, parse_lock
 from ibgen.inventory.lock.stamps import Stamp, changes_folder, digest_of, kept_stamps, kept_work_order
 from ibgen.model.issued import Issued
 from ibgen.model.notices import Where
 from ibgen.reading.text import read_text
-from ibgen.rendering.folder import write_file, write_folder
+from ibgen.rendering.folder import listed_files, write_file, write_folder
 
 #: It does not end in `.lock`, which would make it look like the lock of another inventory.
 _START_LOCK = "earlier-lock.txt"
@@ -35,6 +35,21 @@ class Issue:
 def start_lock(inventory: Path, stamp: str) -> Path:
     """Where an issue keeps the lock that its work starts from."""
     return changes_folder(lock_path(inventory)) / stamp / _START_LOCK
+
+
+def kept_start(inventory: Path, stamp: str) -> Path | None:
+    """The `start_lock`, if the issue keeps one. Were it lost, a cabled fabric would pass for a bare floor."""
+    path = start_lock(inventory, stamp)
+    if path.is_file():
+        return path
+    try:
+        is_lost = _START_LOCK in listed_files(path.parent)
+    except InputError:
+        is_lost = False  # A damaged manifest tells as little as a missing one.
+    if is_lost:
+        message = "this file is missing, so nothing tells which plan is cabled"
+        raise refusal(Where(str(path)), message, "Restore it from git.")
+    return None
 
 
 def has_work_order(inventory: Path, stamp: str) -> bool:
@@ -76,8 +91,8 @@ def prepare_issue(change: Change, inventory: Path, built: bool) -> Issue:
         raise InternalError("the lock would not read back as the plan that it records")
     start = earlier
     if not built and change.plan.lock:
-        kept = start_lock(inventory, change.plan.lock.stamp)
-        start = read_text(kept, MAX_LOCK_BYTES) if kept.is_file() else ""
+        kept = kept_start(inventory, change.plan.lock.stamp)
+        start = read_text(kept, MAX_LOCK_BYTES) if kept else ""
     issue = Issue(path, text, _folder(path, text), start)
     if orphans := _orphaned_changes(issue):
         message = f"the lock is missing, but {issue.folder.parent.name} holds the issued change {orphans[-1]}"

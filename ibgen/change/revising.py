@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from ibgen.change.compare import Change, compare
-from ibgen.change.issuing import start_lock
+from ibgen.change.issuing import kept_start
 from ibgen.change.notes import likely_rack_renames, likely_renames
 from ibgen.diagnostics import InputError
 from ibgen.inventory.lock import read_lock
@@ -20,8 +20,8 @@ def cabled_lock(inventory: Inventory) -> Issued | None:
     """The lock that the work of the last issue starts from, if that issue keeps one."""
     if not inventory.lock:
         return None
-    path = start_lock(inventory.path, inventory.lock.stamp)
-    return read_lock(path) if path.is_file() else None
+    path = kept_start(inventory.path, inventory.lock.stamp)
+    return read_lock(path) if path else None
 
 
 def revise(inventory: Inventory, cabled: Issued) -> Change:

@@ -19,7 +19,7 @@ from ibgen.model.grouping import grouped
 from ibgen.model.names import leg_name, typed_id
 from ibgen.model.notices import Where
 from ibgen.model.plan import Plan
-from ibgen.model.words import counted, listed
+from ibgen.model.words import capitalized, counted, listed
 from ibgen.reading.tables import Row
 
 _DASHES = re.compile(r"[\s\u2010-\u2015\u2212]")
@@ -192,7 +192,11 @@ class Intake:
             message = f"this row is from a sheet of {sheet}, which is not a kept issue, and {now}"
             raise refusal(line.where, message, f"Get the latest lock and changes from git. {force}")
         message = f"this row is from a sheet of an older issue ({sheet}), and {now}"
-        for stamp in self._moves.after(self._printed_at(issue)):
+        printed_at = self._printed_at(issue)
+        if not self._moves.can_follow(printed_at):
+            lost = capitalized(self._moves.lost_text(printed_at))
+            raise refusal(line.where, message, f"{lost}. Get the changes from git. {force}")
+        for stamp in self._moves.after(printed_at):
             if not self._moves.has_work_order(stamp):
                 hint = f"Issue {stamp} has no work order to tell what moved. {force}"
                 raise refusal(line.where, message, hint)
@@ -228,9 +232,13 @@ class Intake:
                 message = f"issue {change} has moved {leg_name(name, number)} since, so this row is left out"
                 self.remarks.add("moved", Problem(line.where, message, "Report on it again, on a new sheet."))
                 continue
-            if is_by_number and shows_other_ends and not any(_shows(line, layout, e) for e in ends.values()):
-                why = f"the number of cable {name}, but the row shows the ports or units of another"
-                raise cell_refusal(line, layout.cable, why, "Name the cable by its id.")
+            if shows_other_ends and not any(_shows(line, layout, e) for e in ends.values()):
+                if is_by_number:
+                    why = f"the number of cable {name}, but the row shows the ports or units of another"
+                    raise cell_refusal(line, layout.cable, why, "Name the cable by its id.")
+                if not self._moves.can_follow(first := self._printed_at(issue)):
+                    why = f"which is not where the row shows it, and {self._moves.lost_text(first)}"
+                    raise cell_refusal(line, layout.cable, why, "Get the changes from git.")
             a, b = ends[number]
             row = replace(report, cable=name, leg=number, planned=planned, a=a, b=b, issue=stamp)
             yield Arrival(row, line, columns, unstamped)

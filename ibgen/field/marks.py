@@ -81,8 +81,8 @@ def _unfollowed(moves: Moves, standings: Mapping[str, Standing], inventory: Inve
             folder = changes_folder(inventory.path).name
             yield Objection(
                 tuple(ReportedCell(row, "issue") for row in own),
-                f"the folder {folder} lacks changes from issue {issue} on, so nothing tells whether a"
-                " cable that was reported on then has been plugged in anew",
+                f"{moves.lost_text(issue)}, so nothing tells whether a cable that was reported on under"
+                f" issue {issue} has been plugged in anew",
                 f"Get {folder} from git, or report on {counted(len(own), 'cable')} again.",
             )
 

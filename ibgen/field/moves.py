@@ -1,16 +1,16 @@
 """Whether a cable is still where it was when someone reported on it."""
 
 from collections.abc import Mapping
-from functools import cached_property
+from functools import cache, cached_property, partial
 
+from ibgen.field.replugged import read_replugged
 from ibgen.inventory.lock import lock_path
-from ibgen.inventory.lock.stamps import Stamp, kept_stamps, kept_work_order
+from ibgen.inventory.lock.stamps import Stamp, changes_folder, kept_stamps, kept_work_order
 from ibgen.inventory.spec import Inventory
 from ibgen.model.devices import Host
 from ibgen.model.field import FieldRow
 from ibgen.model.plan import Plan
 from ibgen.model.wiring import End, PortName
-from ibgen.reading.tables import read_rows, records
 
 #: Both ends of each leg, by its number.
 LegEnds = Mapping[int, tuple[str, str]]
@@ -49,7 +49,7 @@ class Moves:
         self._old_names = {name: old for name, (old, _) in inventory.site.renamed_racks.items()}
         self._lock = lock_path(inventory.path)
         self._stamp = inventory.lock.stamp if inventory.lock else ""
-        self._replugged: dict[Stamp, set[tuple[str, int]]] = {}
+        self._replugged = cache(partial(read_replugged, self._lock))
         self._later: dict[str, list[Stamp]] = {}
 
     @cached_property
@@ -73,7 +73,7 @@ class Moves:
     def moved_by(self, issue: str, cable: str, leg: int) -> Stamp | None:
         """The first change after this issue whose work order plugs the leg in anew."""
         for stamp in self.after(issue):
-            if not self._plugs(stamp).isdisjoint([(cable, 0), (cable, leg)]):
+            if not self._replugged(stamp).plugs.isdisjoint([(cable, 0), (cable, leg)]):
                 return stamp
         return None
 
@@ -88,26 +88,25 @@ class Moves:
         return self._later[issue]
 
     def can_follow(self, issue: str) -> bool:
-        """Whether every change from this issue to the present one is kept. A draft has none to follow."""
+        """Whether every change from this issue to the present one is kept whole. A draft has none."""
         # The present stamp has no number where its change is not kept.
         if not (issue and self._stamp) or issue.endswith(self._stamp):
             return True
         then, now = self.find(issue), self.find(self._stamp)
-        if then is None or now is None:
+        if then is None or now is None or self.damaged_after(issue):
             return False
         return {stamp.number for stamp in self.kept}.issuperset(range(then.number, now.number))
 
+    def damaged_after(self, issue: str) -> Stamp | None:
+        """The first change after this issue whose work order is lost, wholly or in part."""
+        return next((stamp for stamp in self.after(issue) if not self._replugged(stamp).is_whole), None)
+
+    def lost_text(self, issue: str) -> str:
+        """Why the changes after this issue cannot be followed."""
+        folder = changes_folder(self._lock).name
+        if stamp := self.damaged_after(issue):
+            return f"{folder}/{stamp}/work-order.csv is missing, cut short or altered"
+        return f"the folder {folder} lacks changes from issue {issue} on"
+
     def has_work_order(self, stamp: Stamp) -> bool:
         return kept_work_order(self._lock, str(stamp)).is_file()
-
-    def _plugs(self, stamp: Stamp) -> set[tuple[str, int]]:
-        """The cable and leg of each plug that this change pushes in."""
-        if stamp not in self._replugged:
-            path = kept_work_order(self._lock, str(stamp))
-            found = self._replugged[stamp] = set()
-            if path.is_file():
-                for row, columns in records(read_rows(path), str(path), ("action", "cable", "leg")):
-                    if row.cell(columns["action"]) == "plug":
-                        leg = row.cell(columns["leg"])
-                        found.add((row.cell(columns["cable"]), int(leg) if leg.isdecimal() else 0))
-        return self._replugged[stamp]

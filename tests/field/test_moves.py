@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
-import ibgen
 from tests.field.crew import HALL, Job, fill_in
+from tests.support import run
 
 LIFTED = {"m1": {"rack": "A2", "u": 9}}
 
@@ -43,7 +43,7 @@ def test_a_cable_that_moves_there_and_back_is_not_tested(job):
 @pytest.mark.parametrize("lost", ["*", "0001-*", "0002-*", "0003-*"])
 def test_reports_from_before_a_change_that_is_not_kept_get_a_fault_until_they_are_made_again(job, lost):
     def faults():
-        plan = ibgen.plan(ibgen.load(job.path))
+        plan = job.plan
         warned = [notice for notice in plan.warnings if "hall.changes lacks changes" in notice.message]
         return sum(bool(mark.faults) for mark in plan.marks.values()), len(warned)
 
@@ -56,6 +56,69 @@ def test_reports_from_before_a_change_that_is_not_kept_get_a_fault_until_they_ar
     assert faults() == (len(job.plan.cables) - 1, 1)
     job.record("cable,state,date\n" + "".join(f"{cable},tested,2026-03-01\n" for cable in job.plan.cables))
     assert faults() == (0, 0)
+
+
+def replace_spine(job):
+    """Its cords are plugged in anew at the same place. Returns the folder that keeps the change."""
+    mark_all_tested(job)
+    return Path("hall.changes", job.issue(devices={"spine1": {"model": "qm9790"}}))
+
+
+def counts_as_sound(job, cable):
+    return job.mark(cable).state == "tested" and not job.mark(cable).faults
+
+
+def test_no_loss_from_a_kept_work_order_revives_a_replugged_cable(job):
+    order = replace_spine(job) / "work-order.csv"
+    cords = [name for name, mark in job.plan.marks.items() if mark.restarted]
+    assert len(cords) == 4
+    whole = order.read_bytes()
+    first, last = whole.index(b",plug,"), whole.rindex(b",plug,")
+    header, rows = whole.index(b"\n") + 1, whole.rindex(b"\n", 0, first) + 1
+    for left in (b"", b"\0" * 99, whole[:9], whole[:header], whole[:rows], whole[: last + 9], None):
+        order.unlink() if left is None else order.write_bytes(left)
+        assert not any(counts_as_sound(job, cord) for cord in cords)
+        assert any(f"{order} is missing, cut short" in notice.message for notice in job.plan.warnings)
+    order.write_bytes(whole.replace(b",", b";").replace(b"\n", b"\r\n"))
+    assert [name for name in job.plan.cables if not counts_as_sound(job, name)] == cords
+
+
+@pytest.mark.parametrize("review", ["emptied", "cut short", "without its plugs"])
+def test_a_lost_work_order_shows_whatever_is_left_of_its_review(job, review):
+    folder = replace_spine(job)
+    text = (folder / "review.md").read_text()
+    left = {"emptied": "", "cut short": text[:60], "without its plugs": text.partition("\n")[2]}
+    (folder / "review.md").write_text(left[review])
+    assert counts_as_sound(job, job.cable("m1"))
+    (folder / "work-order.csv").unlink()
+    assert not counts_as_sound(job, job.cable("spine1"))
+
+
+def test_a_change_that_never_had_a_work_order_is_not_taken_for_lost(job):
+    mark_all_tested(job)
+    review = Path("hall.changes", job.issue("--not-built", devices=LIFTED), "review.md")
+    assert counts_as_sound(job, job.cable("m2"))
+    review.write_text(review.read_text().partition("\n")[2])
+    assert counts_as_sound(job, job.cable("m2"))
+
+
+@pytest.mark.parametrize("lost", ["work-order.csv", "review.md"])
+def test_an_older_sheet_is_refused_where_a_change_since_is_lost(job, lost):
+    m1, first = job.cable("m1"), job.plan.stamp
+    unstamped = f"Cable,From U,State\n{m1},{job.plan.devices['m1'].u},tested\n"
+    path = Path("hall.changes", job.issue(devices=LIFTED), lost)
+    job.issue(devices=LIFTED | {"m2": {"rack": "A2", "u": 11}})
+    path.write_text("step,action,cable,leg\n") if lost == "work-order.csv" else path.unlink()
+    assert "Get the changes from git" in job.refused(f"cable,state,issue\n{m1},tested,{first}\n")
+    assert "is not where the row shows it" in job.refused(unstamped)
+
+
+def test_a_change_is_not_revised_without_the_lock_that_it_starts_from(job):
+    Path("hall.changes", job.issue(devices=LIFTED), "earlier-lock.txt").unlink()
+    job.edit(devices={"m1": {"rack": "A2", "u": 11}})
+    result = run("lock", job.path, "--not-built")
+    assert result.exit_code == 2
+    assert "earlier-lock.txt:1: this file is missing" in result.stderr
 
 
 def test_new_names_move_no_cable(job):

@@ -1,0 +1,53 @@
+"""The plugs that a kept change pushes in, and whether its work order still has them all."""
+
+import re
+from collections.abc import Iterable
+from pathlib import Path
+from typing import NamedTuple
+
+from ibgen.diagnostics import InputError
+from ibgen.inventory.lock.stamps import Stamp, digest_of, kept_work_order
+from ibgen.reading.tables import parse_rows, records
+from ibgen.reading.text import read_bytes
+
+_PLUGS_LINE = re.compile(rb"<!-- plugs ([0-9a-f]{8}) -->")
+
+
+class Replugged(NamedTuple):
+    #: The cable and leg of each plug.
+    plugs: frozenset[tuple[str, int]]
+    is_whole: bool
+
+
+def plugs_line(plugs: Iterable[tuple[str, int]]) -> str:
+    """The first line of a kept review. A work order that is cut short looks whole without it."""
+    return f"<!-- plugs {_digest(plugs)} -->\n"
+
+
+def read_replugged(lock: Path, stamp: Stamp) -> Replugged:
+    path = kept_work_order(lock, str(stamp))
+    rows = _rows(path)
+    plugs = frozenset((cable, leg) for action, cable, leg in rows if action == "plug")
+    review = read_bytes(path.with_name("review.md"))
+    if line := _PLUGS_LINE.search(review):
+        return Replugged(plugs, line[1].decode() == _digest(plugs))
+    # An older review shows only whether there was any work.
+    had_no_work = review.startswith(b"## ") and b"\n### Work" not in review
+    return Replugged(plugs, bool(rows) or had_no_work)
+
+
+def _rows(path: Path) -> list[tuple[str, str, int]]:
+    """The action, cable and leg of each row. A file that is missing or is no work order has none."""
+    data = read_bytes(path) if path.is_file() else b""
+    rows = []
+    try:
+        for row, columns in records(parse_rows(data, str(path)), str(path), ("action", "cable", "leg")):
+            action, cable, leg = map(row.cell, columns.values())
+            rows.append((action, cable, int(leg) if leg.isdecimal() else 0))
+    except InputError:
+        return []
+    return rows
+
+
+def _digest(plugs: Iterable[tuple[str, int]]) -> str:
+    return digest_of("".join(f"{cable}/{leg}\n" for cable, leg in sorted(set(plugs))))
