@@ -153,8 +153,10 @@ def _syntax_error(error: yaml.YAMLError, text: str, name: str) -> tuple[Where, s
     lines = text.rstrip("\n").split("\n")
     line = min(mark.line + 1, len(lines))
     source = lines[line - 1]
-    # Newer libyaml scans ahead and gives up first. Only the text of its error tells why.
-    if "nesting depth" in getattr(error, "problem", ""):
+    # libyaml scans ahead within a line, and so may reach its own limit before the composer sees a bracket.
+    scanned = source[: mark.column + 1]
+    depth = sum(map(scanned.count, "[{")) - sum(map(scanned.count, "]}"))
+    if scanned.endswith(("[", "{")) and depth > _MAX_DEPTH:
         return Where(name, line), _TOO_DEEP, ""
     context = getattr(error, "context_mark", None)
     if re.search(r"^(<{7}|={7}|>{7})", text, re.MULTILINE):
