@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from ibgen.diagnostics import refusal
 from ibgen.model.notices import Where
 
-_WITH_DETAIL = re.compile(r"(.*\S) \((.*)\)")
+_WITH_DETAIL = re.compile(r"(.*?\S) \((.*)\)")
 
 
 class ApiPage(NamedTuple):
@@ -39,6 +39,6 @@ def with_detail(name: str, detail: str) -> str:
 
 
 def name_and_detail(shown: str) -> tuple[str, str]:
-    """What `with_detail` was given."""
+    """What `with_detail` was given. A detail is free text, and may have brackets of its own."""
     match = _WITH_DETAIL.fullmatch(shown)
     return (match[1], match[2]) if match else (shown, "")

@@ -16,6 +16,7 @@ from ibgen.model.notices import Where
 from ibgen.reading.document import parse_document
 from ibgen.reading.hostrange import RangeError, expand, fold
 from ibgen.reading.tables import Row, parse_rows, records
+from ibgen.reading.netbox import name_and_detail, with_detail
 from ibgen.reading.text import decode
 from tests.support import plan_of, refused, servers, small
 
@@ -145,6 +146,11 @@ def test_short_and_long_text_is_read_in_each_encoding(encoding, note, rows):
 def test_text_of_another_code_page_is_refused_with_advice():
     with pytest.raises(InputError, match="Save the file as UTF-8"):
         decode("device,port,guid,note\nn1,mlx5_0,0x0002c90300000011,建子床孔ア\n".encode("shift_jis"), "f")
+
+
+@pytest.mark.parametrize("detail", ["", "F-12", "cage 2 (old)"])
+def test_a_name_that_netbox_shows_is_parted_from_its_detail(detail):
+    assert name_and_detail(with_detail("Rack 1", detail)) == ("Rack 1", detail)
 
 
 def test_equally_near_names_are_all_offered_and_the_one_that_begins_with_the_typed_text_first(tmp_path):

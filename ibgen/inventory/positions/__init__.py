@@ -14,6 +14,7 @@ from ibgen.inventory.spec import HostSpec, Override, PositionRow
 from ibgen.model.kinds import Face
 from ibgen.model.notices import Notice
 from ibgen.reading.document import Value
+from ibgen.reading.netbox import name_and_detail
 
 _NUMBER = r"([0-9]{1,7}(?:[.,][0-9]{1,2})?)"
 _UNIT = re.compile(rf"(?:R?U ?)?{_NUMBER}(?: ?(?:-|to) ?(?:R?U ?)?{_NUMBER})?(?: ?R?U)?", re.IGNORECASE)
@@ -99,7 +100,7 @@ def _rack_name(entry: ListEntry, column: str, first_entries: dict[str, ListEntry
     if not name:
         raise refusal(entry.where, f"{entry.cell(column)}: the rack is missing", "Give it on every row.")
     if entry.from_netbox:
-        name = re.sub(r" \(.*\)$", "", name)  # its facility id
+        name, _facility_id = name_and_detail(name)
     first = first_entries.setdefault(name.lower(), entry)
     if any(first[key] and entry[key] and first[key] != entry[key] for key in ("site", "location")):
         message = (
@@ -163,7 +164,7 @@ def _row(entry: ListEntry, rack: str, heights: Mapping[str, str]) -> PositionRow
         face=_FACES.get(entry["face"].lower()),
         power_w=_quantity(entry, "power_w", _WATTS, "power", "1200"),
         slot=int(slot[1]) if slot else 0,
-        parent=re.sub(r" \(.*\)$", "", entry["parent"]),
+        parent=name_and_detail(entry["parent"])[0],
         from_netbox=entry.from_netbox,
         where=entry.where,
         cell=entry.cell,
