@@ -9,7 +9,7 @@ from functools import cached_property
 from ibgen.field.fitting import Fitter
 from ibgen.field.moves import issued_ends, planned_ends
 from ibgen.field.precedence import winner
-from ibgen.field.standing import Standing, fitted_of
+from ibgen.field.standing import Standing
 from ibgen.field.wording import cable_title, report_text
 from ibgen.model.field import Mark, RemovedCable
 from ibgen.model.issued import Issued
@@ -21,11 +21,15 @@ CHANGE_CODE = "field-change"
 
 
 def change_warnings(
-    plan: Plan, fitter: Fitter, standings: Mapping[str, Standing], removed: Mapping[str, RemovedCable]
+    plan: Plan,
+    fitter: Fitter,
+    standings: Mapping[str, Standing],
+    fitted: Mapping[str, str],
+    removed: Mapping[str, RemovedCable],
 ) -> Iterator[Notice]:
     if not plan.lock:
         return
-    draft = _DraftedChange(plan, plan.lock, fitter, fitted_of(standings))
+    draft = _DraftedChange(plan, plan.lock, fitter, fitted)
     for name, standing in standings.items():
         mark = standing.mark
         if (mark.fitted or mark.failed_before_move or mark.state == "failed") and draft.replugs(name):

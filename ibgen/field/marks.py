@@ -8,7 +8,7 @@ from typing import NamedTuple
 from ibgen.field.changes import change_warnings
 from ibgen.field.fitting import Fitter
 from ibgen.field.moves import Moves
-from ibgen.field.standing import ReportedCell, Standing, fitted_of, removed_of, standings_of
+from ibgen.field.standing import ReportedCell, Standing, removed_of, standings_of
 from ibgen.field.wording import cable_title
 from ibgen.inventory.lock.stamps import changes_folder
 from ibgen.inventory.spec import Inventory
@@ -51,12 +51,13 @@ def read_marks(
     standings = standings_of(plan, moves, record.rows)
     removed, fitter = removed_of(plan, record.rows), Fitter(plan)
     marks = {name: standing.mark for name, standing in standings.items()}
-    found = [*_unfollowed(moves, standings, inventory), *objections(plan, fitter, standings)]
+    fitted = fitted_parts(marks)
+    found = [*_unfollowed(moves, standings, inventory), *objections(plan, fitter, standings, fitted)]
     for objection in found:
         for name, row in {row.cable: row for row, _ in objection.cells}.items():
             fault = ReportedFault(f"{capitalized(objection.message)}.", row.by, row.date)
             marks[name] = replace(marks[name], reported_faults=(*marks[name].reported_faults, fault))
-    about_change = list(change_warnings(plan, fitter, standings, removed))
+    about_change = list(change_warnings(plan, fitter, standings, fitted, removed))
     # Until the move of a failed cable is issued, the warning about the change says it.
     said = {notice.where for notice in about_change}
     found = [o for o in found if not (o.field == "state" and o.where in said)]
@@ -97,11 +98,13 @@ def _unknown_cables(unknown: Sequence[FieldRow]) -> Iterator[Notice]:
 
 
 def fitted_parts(marks: Mapping[str, Mark]) -> dict[str, str]:
+    """The parts in place by cable id, where they are not the planned ones."""
     return {name: mark.fitted for name, mark in marks.items() if mark.fitted}
 
 
-def objections(plan: Plan, fitter: Fitter, standings: Mapping[str, Standing]) -> Iterator[Objection]:
-    fitted = fitted_of(standings)
+def objections(
+    plan: Plan, fitter: Fitter, standings: Mapping[str, Standing], fitted: Mapping[str, str]
+) -> Iterator[Objection]:
     for name, standing in standings.items():
         mark, rows = standing.mark, standing.rows
         for row in dict.fromkeys(standing.open_failures):

@@ -7,10 +7,10 @@ from pathlib import Path
 from ibgen.diagnostics import InputError, Problem, Problems
 from ibgen.field.fitting import Fitter
 from ibgen.field.intake import Arrival, Intake, Remarks
-from ibgen.field.marks import Objection, objections, part_objection, read_marks
+from ibgen.field.marks import Objection, fitted_parts, objections, part_objection, read_marks
 from ibgen.field.moves import Moves
 from ibgen.field.overruled import overruled
-from ibgen.field.standing import Standing, fitted_of, standings_of
+from ibgen.field.standing import Standing, standings_of
 from ibgen.inventory.field_file import as_written, field_bytes, field_path, read_field_record
 from ibgen.inventory.spec import Inventory
 from ibgen.model.field import FieldRecord, FieldRow
@@ -122,13 +122,13 @@ def _refusals(
     plan: Plan, fitter: Fitter, standings: Mapping[str, Standing], fresh: Mapping[FieldRow, Arrival]
 ) -> Iterator[tuple[FieldRow, Problem]]:
     """A fault that the record already had is no reason to refuse a sheet, nor is a measured loss."""
-    fitted = fitted_of(standings)
+    fitted = fitted_parts({name: standing.mark for name, standing in standings.items()})
     found: list[Objection] = []
     for row in fresh:
         cable = plan.cables.get(row.cable)
         if cable and row.part and (fault := fitter.fault(cable, row.part, fitted)):
             found.append(part_objection(cable, row, fault))
-    found += [o for o in objections(plan, fitter, standings) if o.field.endswith("serial")]
+    found += [o for o in objections(plan, fitter, standings, fitted) if o.field.endswith("serial")]
     for objection in found:
         for row, name in objection.cells:
             if arrival := fresh.get(row):

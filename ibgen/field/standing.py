@@ -59,11 +59,6 @@ def standings_of(plan: Plan, moves: Moves, rows: Iterable[FieldRow]) -> dict[str
     }
 
 
-def fitted_of(standings: Mapping[str, Standing]) -> dict[str, str]:
-    """The parts in place by cable id, where they are not the planned ones."""
-    return {name: standing.mark.fitted for name, standing in standings.items() if standing.mark.fitted}
-
-
 def removed_of(plan: Plan, rows: Iterable[FieldRow]) -> dict[str, RemovedCable]:
     """The issued cables that the plan no longer has, by id."""
     lock = plan.lock
