@@ -6,6 +6,7 @@ from ibgen.change.compare import Change
 from ibgen.change.sides import Snapshot
 from ibgen.model.issued import IssuedDevice
 from ibgen.outputs.labels import KINDS, all_labels, cable_label_files, label_files
+from ibgen.outputs.labels.flat import front_of
 from ibgen.rendering.files import File
 
 
@@ -66,4 +67,4 @@ def _trunk_fronts(change: Change) -> Iterator[str]:
     for cable in (change.plan.cables[name] for name in change.labeled):
         if cable.kind == "trunk":
             _, *ends = cable.legs[0]
-            yield from (f"{end.device}:{rear.replace('R', 'F')}" for end in ends for rear in end.ports)
+            yield from (f"{end.device}:{front_of(rear)}" for end in ends for rear in end.ports)

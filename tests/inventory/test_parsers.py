@@ -15,8 +15,8 @@ from ibgen.inventory.ports import socket_list, switch_socket
 from ibgen.model.notices import Where
 from ibgen.reading.document import parse_document
 from ibgen.reading.hostrange import RangeError, expand, fold
-from ibgen.reading.tables import Row, parse_rows, records
 from ibgen.reading.netbox import name_and_detail, with_detail
+from ibgen.reading.tables import Row, parse_rows, records
 from ibgen.reading.text import decode
 from tests.support import plan_of, refused, servers, small
 

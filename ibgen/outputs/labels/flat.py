@@ -130,6 +130,11 @@ def rack_labels(plan: Plan) -> list[Label]:
     return labels
 
 
+def front_of(rear: str) -> str:
+    """A panel's port `R3` is behind `F3`."""
+    return rear.replace("R", "F")
+
+
 def panel_port_labels(plan: Plan) -> list[Label]:
     """One for the front of each position that has a trunk behind it, panel by panel.
 
@@ -143,7 +148,7 @@ def panel_port_labels(plan: Plan) -> list[Label]:
         for near, far in ((a, b), (b, a)):
             remark = remark_line(plan.draft, f"{near.rack} U{near.u}")
             for rears in zip(near.ports, far.ports, strict=True):
-                here, there = (rear.replace("R", "F") for rear in rears)
+                here, there = map(front_of, rears)
                 route = ((f"to {far.rack} U{far.u} {there}", True),)
                 row = (
                     near.device,
