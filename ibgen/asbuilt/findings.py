@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from ibgen.model.plan import Plan
+from ibgen.model.wiring import Link
 from ibgen.model.words import listed, natural
 
 #: Every kind with its usual severity, in the order to work through them: a fix higher up may clear others.
@@ -99,6 +100,10 @@ def inactive_cause(routes: Sequence[str], state: str) -> str:
 def assumed_places_note(plan: Plan, findings: Iterable[Finding]) -> Iterator[str]:
     if any(plan.racks[place.rack].assumed for finding in findings for place in finding.places if place.rack):
         yield "Where the inventory names no rack or unit, findings give the ones that ibgen assumed."
+
+
+def cables_of(links: Iterable[Link]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(cable for link in links for cable in link.cables))
 
 
 def in_work_order(findings: Iterable[Finding]) -> tuple[Finding, ...]:

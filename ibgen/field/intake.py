@@ -225,7 +225,7 @@ class Intake:
         else:
             ends, planned, stamp = planned_ends(plan, name), plan.cables[name].part, ""
         columns = {**layout.reported, "cable": layout.cable}
-        for number in self._legs(name, leg, ends, line, layout):
+        for number in self._legs(name, leg, ends, line):
             shows_other_ends = unstamped and not _shows(line, layout, ends[number])
             is_suspect = shows_other_ends or not is_current
             if is_suspect and (change := self._moves.moved_by(self._printed_at(issue), name, number)):
@@ -243,7 +243,7 @@ class Intake:
             row = replace(report, cable=name, leg=number, planned=planned, a=a, b=b, issue=stamp)
             yield Arrival(row, line, columns, unstamped)
 
-    def _legs(self, name: str, leg: int, ends: LegEnds, line: Row, layout: SheetLayout) -> Sequence[int]:
+    def _legs(self, name: str, leg: int, ends: LegEnds, line: Row) -> Sequence[int]:
         if not leg:
             return list(ends)
         if leg in ends:

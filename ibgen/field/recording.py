@@ -55,7 +55,7 @@ def add_rows(
     with taking_turns(path.resolve().parent):
         # It is read again, since another crew's sheet may have gone in meanwhile.
         before = read_field_record(path)
-        fresh = _fresh(plan, moves, before.rows, arrivals, remarks)
+        fresh = _fresh(moves, before.rows, arrivals, remarks)
         while True:
             standings = standings_of(plan, moves, [*before.rows, *fresh])
             faults = list(_refusals(plan, fitter, standings, fresh))
@@ -94,7 +94,7 @@ def _listed(problems: Problems) -> tuple[Problem, ...]:
 
 
 def _fresh(
-    plan: Plan, moves: Moves, rows: Sequence[FieldRow], arrivals: Sequence[Arrival], remarks: Remarks
+    moves: Moves, rows: Sequence[FieldRow], arrivals: Sequence[Arrival], remarks: Remarks
 ) -> dict[FieldRow, Arrival]:
     """A crew hands in the same sheet every day, with more filled in."""
     by_cable = grouped((row.cable, row) for row in rows)

@@ -8,7 +8,7 @@ from pathlib import Path
 from ibgen.model.plan import Plan
 from ibgen.model.stages import Stage
 from ibgen.model.wiring import PortName
-from ibgen.model.words import counted, listed
+from ibgen.model.words import listed
 from ibgen.outputs._ibsim import Net, build_net, limits, net_text
 from ibgen.outputs.opensm.setup import Setup, setups
 from ibgen.simulate import dumps
@@ -151,9 +151,7 @@ def _judge(
     boot.engine, boot.busiest_flows = log.engine, survey.all_to_all.flows
     boot.unreachable_pairs = survey.unreachable_pairs
     if survey.unreachable_pairs:
-        names = {place: ":".join(key) for key, place in ports.items()}
-        example = ", such as {} to {}".format(*map(names.get, survey.example)) if survey.example else ""
-        boot.faults.append(f"no route for {counted(survey.unreachable_pairs, 'pair')} of host ports{example}")
+        boot.faults.append(survey.unreachable_text(ports))
     if survey.credit_loops and (log.lanes > 1 or log.engine == "nue"):
         boot.notes.append(f"credit loops are not judged: {log.engine} spreads paths over several lanes")
     elif survey.credit_loops:

@@ -136,11 +136,7 @@ class Judge:
         verdict.unreachable_pairs, verdict.all_to_all = survey.unreachable_pairs, survey.all_to_all
         verdict.ring = routes.load(ring_flows(rails))
         if survey.unreachable_pairs:
-            names = {place: ":".join(key) for key, place in self._ports.items()}
-            example = ", such as {} to {}".format(*map(names.get, survey.example)) if survey.example else ""
-            verdict.faults.append(
-                f"no route for {counted(survey.unreachable_pairs, 'pair')} of host ports{example}"
-            )
+            verdict.faults.append(survey.unreachable_text(self._ports))
             left = sum(1 for port in ports if routes.lid(port))
             if survey.unreachable_pairs == len(ports) * (len(ports) - 1) - left * (left - 1):
                 verdict.notes.append(f"all routes work among the {counted(left, 'host port')} not cut off")

@@ -7,6 +7,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 from ibgen.model.hardware import LID_LIMIT
+from ibgen.model.words import counted
 from ibgen.outputs._ibsim import SimNode
 from ibgen.simulate.dumps import NO_ROUTE
 
@@ -35,6 +36,11 @@ class RouteSurvey:
     #: One cycle of links for each group of links that can block each other.
     credit_loops: tuple[tuple[str, ...], ...]
     all_to_all: BusiestLink
+
+    def unreachable_text(self, ports: Mapping[tuple[str, str], SimPort]) -> str:
+        names = {place: ":".join(key) for key, place in ports.items()}
+        example = ", such as {} to {}".format(*map(names.get, self.example)) if self.example else ""
+        return f"no route for {counted(self.unreachable_pairs, 'pair')} of host ports{example}"
 
 
 class Routes:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 
-from ibgen.asbuilt.findings import Finding, Place
+from ibgen.asbuilt.findings import Finding, Place, cables_of
 from ibgen.asbuilt.health.causes import Cause, Suspect
 from ibgen.asbuilt.health.symptoms import Symptom
 from ibgen.asbuilt.health.wiring import Connection, Connections
@@ -47,7 +47,7 @@ def finding_of(
         cause=text,
         fix=fix,
         places=tuple(dict.fromkeys(places)),
-        cables=tuple(dict.fromkeys(cable for link in planned for cable in link.cables)),
+        cables=cables_of(planned),
         fabric=planned[0].fabric if planned else "",
     )
 
@@ -76,7 +76,7 @@ def _route(link: Connection, wiring: Connections) -> str:
 def _cable_list(part: Suspect, planned: Sequence[Link]) -> str:
     if part.kind in ("cable", "trunk"):
         return ""
-    cables = list(dict.fromkeys(cable for link in planned for cable in link.cables))
+    cables = cables_of(planned)
     return f" ({plural_of('cable', len(cables))} {listed(cables, 4)})" if cables else ""
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable, Mapping
 from functools import cached_property
 
-from ibgen.asbuilt.findings import Finding, Place
+from ibgen.asbuilt.findings import Finding, Place, cables_of
 from ibgen.model.graph import plan_graphs
 from ibgen.model.grouping import grouped
 from ibgen.model.hardware import HostPort
@@ -101,5 +101,4 @@ class Expected:
         links, places = list(links), tuple(dict.fromkeys(places))
         switches = (self.plan.switches.get(place.device) for place in places)
         fabrics = [*(link.fabric for link in links), *(switch.fabric for switch in switches if switch), ""]
-        cables = tuple(dict.fromkeys(cable for link in links for cable in link.cables))
-        return Finding(kind, cause, fix, places, cables, fabric=fabrics[0])
+        return Finding(kind, cause, fix, places, cables_of(links), fabric=fabrics[0])

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from ibgen.asbuilt.findings import INACTIVE_FIX, LOST_CARD_FIX, Finding, Place, inactive_cause
+from ibgen.asbuilt.findings import INACTIVE_FIX, LOST_CARD_FIX, Finding, Place, cables_of, inactive_cause
 from ibgen.asbuilt.names import director_of
 from ibgen.asbuilt.verify.comparison import Comparison, Extra
 from ibgen.model.grouping import components, grouped
@@ -16,7 +16,7 @@ _Wrong = Mapping[PortName, PortName]
 
 def cable_words(links: Sequence[Link]) -> str:
     """`cable F1N-1E7`, or `cables A, B and C`."""
-    cables = list(dict.fromkeys(cable for link in links for cable in link.cables))
+    cables = cables_of(links)
     return f"{plural_of('cable', len(cables))} {listed(cables, 6)}"
 
 
