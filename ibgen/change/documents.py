@@ -61,7 +61,7 @@ def kept_files(review: Review) -> list[File]:
 
 def _text_files(review: Review, kept: bool) -> list[File]:
     plan = review.change.plan
-    start = plugs_line((a.cable, a.leg) for a in review.work.actions if a.verb == "plug") if kept else ""
+    start = _plugs_line(review) if kept else ""
     files = [
         File("review.md", lambda: start + review_text(review, markdown=True, kept=kept)),
         File("order/order.csv", lambda: order_csv(plan, review.work.supplies.to_order)),
@@ -70,6 +70,11 @@ def _text_files(review: Review, kept: bool) -> list[File]:
         files.append(File("work-order.md", lambda: work_order_markdown(review)))
         files.append(File("work-order.csv", lambda: work_order_csv(review.work)))
     return files
+
+
+def _plugs_line(review: Review) -> str:
+    actions = (review.from_cabled or review).work.actions
+    return plugs_line({(a.cable, a.leg) for a in actions if a.verb == "plug"}, review.built)
 
 
 def change_files(review: Review) -> list[File]:

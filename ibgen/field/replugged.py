@@ -1,7 +1,7 @@
 """The plugs that a kept change pushes in, and whether its work order still has them all."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,7 +10,7 @@ from ibgen.inventory.lock.stamps import Stamp, digest_of, kept_work_order
 from ibgen.reading.tables import parse_rows, records
 from ibgen.reading.text import read_bytes
 
-_PLUGS_LINE = re.compile(rb"<!-- plugs ([0-9a-f]{8}) -->")
+_PLUGS_LINE = re.compile(rb"<!-- plugs ([0-9a-f]{8})((?: [!-~]+/[0-9]{1,2})*) -->")
 
 
 class Replugged(NamedTuple):
@@ -19,9 +19,13 @@ class Replugged(NamedTuple):
     is_whole: bool
 
 
-def plugs_line(plugs: Iterable[tuple[str, int]]) -> str:
-    """The first line of a kept review. A work order that is cut short looks whole without it."""
-    return f"<!-- plugs {_digest(plugs)} -->\n"
+def plugs_line(plugs: Collection[tuple[str, int]], has_work_order: bool) -> str:
+    """The first line of a kept review. A work order that is cut short looks whole without it.
+
+    A revision keeps no work order, so there the line also names the plugs.
+    """
+    named = "" if has_work_order else "".join(f" {cable}/{leg}" for cable, leg in sorted(plugs))
+    return f"<!-- plugs {_digest(plugs)}{named} -->\n"
 
 
 def read_replugged(lock: Path, stamp: Stamp) -> Replugged:
@@ -30,6 +34,8 @@ def read_replugged(lock: Path, stamp: Stamp) -> Replugged:
     plugs = frozenset((cable, leg) for action, cable, leg in rows if action == "plug")
     review = read_bytes(path.with_name("review.md"))
     if line := _PLUGS_LINE.search(review):
+        named = (name.rpartition("/") for name in line[2].decode().split())
+        plugs |= {(cable, int(leg)) for cable, _, leg in named}
         return Replugged(plugs, line[1].decode() == _digest(plugs))
     # An older review shows only whether there was any work.
     had_no_work = review.startswith(b"## ") and b"\n### Work" not in review
@@ -49,5 +55,5 @@ def _rows(path: Path) -> list[tuple[str, str, int]]:
     return rows
 
 
-def _digest(plugs: Iterable[tuple[str, int]]) -> str:
-    return digest_of("".join(f"{cable}/{leg}\n" for cable, leg in sorted(set(plugs))))
+def _digest(plugs: Collection[tuple[str, int]]) -> str:
+    return digest_of("".join(f"{cable}/{leg}\n" for cable, leg in sorted(plugs)))

@@ -20,3 +20,6 @@ def test_the_stored_digest_tells_a_whole_work_order_from_a_cut_one(tmp_path):
     (order,) = tmp_path.glob("hall.changes/*/work-order.csv")
     order.write_bytes(order.read_bytes().partition(b"2,plug,")[0])
     assert "KT0-ZYD" in faults()
+    order.with_name("review.md").write_text("<!-- plugs 314c4baa HG8-GZ5/0 -->\n")
+    order.unlink()
+    assert not faults()

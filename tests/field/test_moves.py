@@ -102,6 +102,15 @@ def test_a_change_that_never_had_a_work_order_is_not_taken_for_lost(job):
     assert counts_as_sound(job, job.cable("m2"))
 
 
+def test_a_revision_restarts_the_cables_that_its_work_replugs(job):
+    mark_all_tested(job)
+    job.issue(devices=LIFTED)
+    job.issue("--not-built", devices=LIFTED | {"spine1": {"model": "qm9790"}})
+    assert job.mark(job.cable("spine1")).restarted
+    assert len(job.record()["restarted"]) == 5
+    assert counts_as_sound(job, job.cable("m2"))
+
+
 @pytest.mark.parametrize("lost", ["work-order.csv", "review.md"])
 def test_an_older_sheet_is_refused_where_a_change_since_is_lost(job, lost):
     m1, first = job.cable("m1"), job.plan.stamp
