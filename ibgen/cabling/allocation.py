@@ -1,7 +1,7 @@
 """The ports of one fabric while they are given out."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
 from ibgen.cabling.cages import Cages, Use
@@ -28,20 +28,22 @@ class Allocation:
         #: The switches that ran out of ports.
         self.short: set[str] = set()
         self.first_phase = min(switch.phase for switch in design.switches.values())
-        #: Each switch's ends, without those of the managers.
-        self.ends: dict[str, list[tuple[int, int]]] = {name: [] for name in design.switches}
-        self._known_uses: dict[tuple[str, str, str], Use] = {}
+        #: Each switch's wires, by their side and use there. Those of the managers are left out.
+        self.ends: dict[str, dict[tuple[int, Use], list[int]]] = {name: {} for name in design.switches}
         self._uses: tuple[list[Use | None], ...] = ([None] * len(self.wires), [None] * len(self.wires))
         #: How many ports of each use each switch must find.
         self.needs: dict[str, defaultdict[Use, int]] = {name: defaultdict(int) for name in design.switches}
+        alike = defaultdict(list)
         for index, wire in enumerate(design.wires):
-            tier, speed, absent = wire.tier, wire.speed.name, wire.absent
-            for side, name in ((B, wire.b),) if wire.host_port else ((A, wire.a), (B, wire.b)):
-                use = self._known_uses.get((name, tier, speed)) or self._use_at(name, wire)
+            if not wire.host_port:
+                alike[wire.a, A, wire.tier, wire.speed.name].append(index)
+            alike[wire.b, B, wire.tier, wire.speed.name].append(index)
+        for (name, side, _, _), indexes in alike.items():
+            use = self._use_at(name, self.wires[indexes[0]])
+            self.ends[name][side, use] = indexes
+            self.needs[name][use] += len([index for index in indexes if not self.wires[index].absent])
+            for index in indexes:
                 self._uses[side][index] = use
-                self.ends[name].append((side, index))
-                if not absent:
-                    self.needs[name][use] += 1
 
     def cages_at(self, side: int, index: int) -> Cages:
         wire = self.wires[index]
@@ -52,10 +54,7 @@ class Allocation:
         return self._uses[side][index] or self._use_at(self.wires[index].b, self.wires[index])
 
     def _use_at(self, name: str, wire: Wire) -> Use:
-        key = (name, wire.tier, wire.speed.name)
-        return self._known_uses.get(key) or self._known_uses.setdefault(
-            key, Use(wire.tier, wire.speed.name, is_split(self.design.switches[name].tier.model, wire.speed))
-        )
+        return Use(wire.tier, wire.speed.name, is_split(self.design.switches[name].tier.model, wire.speed))
 
     def faces_up(self, side: int, index: int) -> bool:
         return side == A or self.wires[index].tier == "global"
@@ -67,6 +66,14 @@ class Allocation:
     def take(self, side: int, index: int, socket: Socket) -> None:
         self.cages_at(side, index).take(socket, self.use(side, index), index, self.is_needed(index))
         self.sockets[side][index] = socket
+
+    def take_all(self, name: str, use: Use, indexes: Iterable[int], sockets: Iterable[Socket]) -> None:
+        """`take` for several wires of one switch and use, none of them a manager's. Sockets may be left."""
+        cages = self.cages[name]
+        for index, socket in zip(indexes, sockets, strict=False):
+            wire = self.wires[index]
+            cages.take(socket, use, index, not wire.absent)
+            self.sockets[B if wire.b == name else A][index] = socket
 
     def aim(self, index: int, leaf: str, speed: Speed) -> None:
         """Give a manager's wire its leaf, or take it away again."""

@@ -36,6 +36,9 @@ class Cages:
     def slots(self, use: Use) -> int:
         return self.model.cage_type.ports * (2 if use.split else 1)
 
+    def has_holes(self, use: Use) -> bool:
+        return self._holes[use] > 0
+
     def is_usable(self, socket: Socket) -> bool:
         return socket not in self._unusable
 

@@ -133,7 +133,8 @@ def _unlisted_ports(state: Allocation, locked: Mapping[PortName, PortName]) -> I
         tier = switch.tier
         if not (issued and (tier.up_ports or tier.down_ports)):
             continue
-        for side, index in state.ends[name]:
+        ends = ((index, side) for (side, _), indexes in state.ends[name].items() for index in indexes)
+        for index, side in sorted(ends):
             key, listed = ("up", tier.up_ports) if state.faces_up(side, index) else ("down", tier.down_ports)
             socket = state.sockets[side][index]
             if socket and listed and socket._replace(half=0) not in listed:
@@ -313,7 +314,7 @@ def _take_positions(state: Allocation, indexes: Iterable[int]) -> set[str]:
             continue
         cages, use = state.cages[wire.b], state.use(B, index)
         if wire.b not in orders:
-            uses = {state.use(B, other) for side, other in state.ends[wire.b] if side == B}
+            uses = [other for side, other in state.ends[wire.b] if side == B]
             key = (cages.switch.tier.key, use.split)
             if key not in known:
                 known[key] = down_sockets(cages.switch.tier, use.split)
