@@ -15,7 +15,6 @@ from ibgen.model.issued import Spot
 from ibgen.model.names import without_leg
 from ibgen.model.notices import Notice
 from ibgen.model.plan import Fabric, Plan
-from ibgen.model.wiring import Budget, Link
 from ibgen.model.words import counted, figure, listed
 
 #: The share of its reach or loss budget from which a link counts as near it.
@@ -136,15 +135,18 @@ def _fragile_routing(plan: Plan, fabric: Fabric) -> Iterator[_Finding]:
 
 
 def _near_reach(plan: Plan, fabric: Fabric) -> Iterator[_Finding]:
-    near = [
-        (share, link, link.budget)
-        for link in plan.links_in[fabric.name]
-        if link.budget and (share := _share_used(link, link.budget)) >= NEAR_REACH
-    ]
+    near = []
+    for link in plan.links_in[fabric.name]:
+        if budget := link.budget:
+            # A single cord is rated for its whole length, so the risk is in its run. Joined cables add up.
+            span_m = budget.length_m if link.positions else link.run_m
+            reach = span_m / budget.reach_m
+            loss = budget.loss_db / budget.loss_budget_db if budget.loss_budget_db else 0
+            if reach >= NEAR_REACH or loss >= NEAR_REACH:
+                near.append((max(reach, loss), span_m, link, budget))
     if not near:
         return
-    share, worst, budget = max(near, key=lambda item: item[0])
-    span_m = _span_m(worst, budget)
+    share, span_m, worst, budget = max(near, key=lambda item: item[0])
     if span_m / budget.reach_m == share:
         use = f"{figure(span_m, 1)} m of {figure(budget.reach_m)} m on {budget.grade}"
     else:
@@ -160,16 +162,6 @@ def _near_reach(plan: Plan, fabric: Fabric) -> Iterator[_Finding]:
         f"budget; the worst is {worst.a} to {worst.b}, at {use}",
         f"Measure the runs before ordering. Move the racks closer, or {optics}.",
     )
-
-
-def _span_m(link: Link, budget: Budget) -> float:
-    """A single cord is rated for its whole length, so the risk is in its run. Joined cables add up."""
-    return budget.length_m if link.positions else link.run_m
-
-
-def _share_used(link: Link, budget: Budget) -> float:
-    loss = budget.loss_db / budget.loss_budget_db if budget.loss_budget_db else 0
-    return max(_span_m(link, budget) / budget.reach_m, loss)
 
 
 def _splitter_racks(plan: Plan, fabric: Fabric) -> Iterator[_Finding]:

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from typing import NamedTuple
 
 from ibgen.cabling.joints import Choice, Joint
 from ibgen.cabling.media import Chooser
@@ -22,13 +21,6 @@ _STRAY_CABLES = 50
 _Media = Mapping[Tier, tuple[Medium, ...]]
 
 
-class _Set(NamedTuple):
-    """Links that share cages or a trunk, with their parts."""
-
-    joints: list[Joint]
-    choice: Choice
-
-
 def part_warnings(
     fabrics: Sequence[tuple[FabricSpec, Sequence[Joint]]],
     choices: Sequence[Choice],
@@ -36,30 +28,31 @@ def part_warnings(
     lock: Issued,
 ) -> list[Notice]:
     chooser = Chooser(catalog, [spec for spec, _ in fabrics], lock)
-    choice_of = {joint: choice for choice in choices for piece in choice.pieces for _, joint in piece.joints}
     notices: list[Notice] = []
     for spec, joints in fabrics:
-        members = grouped(zip(map(choice_of.__getitem__, joints), joints, strict=True))
-        sets = [_Set(own, choice) for choice, own in members.items()]
+        own = set(joints)
+        sets = [choice for choice in choices if choice.joints[0] in own]
         notices += _stray_parts(spec, sets, chooser)
         notices += _unused_modules(spec, sets)
     return notices
 
 
-def _stray_parts(spec: FabricSpec, sets: Sequence[_Set], chooser: Chooser) -> Iterator[Notice]:
+def _stray_parts(spec: FabricSpec, sets: Sequence[Choice], chooser: Chooser) -> Iterator[Notice]:
+    if len({one.medium for one in sets}) == 1:
+        return
     by_tier = grouped((tier, one) for one in sets for tier in {joint.wire.tier for joint in one.joints})
     media = dict(spec.media)
     findings = []
     for tier in TIERS:
         own = by_tier.get(tier, [])
         links = sum(len(one.joints) for one in own)
-        by_medium = grouped((one.choice.medium, one) for one in own)
-        strays: list[_Set] = []
+        by_medium = grouped((one.medium, one) for one in own)
+        strays: list[Choice] = []
         for medium, few in by_medium.items():
             if medium != UNKNOWN and _is_stray(few, links):
                 rest = tuple(m for m in media[tier] if m in by_medium and m != medium)
                 trial = replace(spec, media=media | {tier: rest})
-                if all(_does_as_well(chooser.choose(trial, one.joints), one.choice) for one in strays + few):
+                if all(_does_as_well(chooser.choose(trial, one.joints), one) for one in strays + few):
                     media[tier] = rest
                     strays += few
         if strays:
@@ -74,14 +67,12 @@ def _stray_parts(spec: FabricSpec, sets: Sequence[_Set], chooser: Chooser) -> It
         yield Notice("stray-parts", "; ".join(findings), hint, spec.name, where)
 
 
-def _is_stray(few: Sequence[_Set], links: int) -> bool:
+def _is_stray(few: Sequence[Choice], links: int) -> bool:
     """What is issued has been bought, so nothing is saved by replacing it."""
     return (
         sum(len(one.joints) for one in few) <= _STRAY_SHARE * links
-        and sum(len(one.choice.pieces) for one in few) < _STRAY_CABLES
-        and not any(
-            j.issued_link and j.issued_link.medium == one.choice.medium for one in few for j in one.joints
-        )
+        and sum(len(one.pieces) for one in few) < _STRAY_CABLES
+        and not any(j.issued_link and j.issued_link.medium == one.medium for one in few for j in one.joints)
     )
 
 
@@ -95,10 +86,10 @@ def _torn(choice: Choice) -> bool:
     return any(len({joint.racks for _, joint in piece.joints}) > 1 for piece in direct)
 
 
-def _finding(strays: Sequence[_Set], links: int, tier: Tier) -> str:
+def _finding(strays: Sequence[Choice], links: int, tier: Tier) -> str:
     few = sum(len(one.joints) for one in strays)
-    media = listed(dict.fromkeys(one.choice.medium for one in strays), last="or")
-    cables = grouped((piece.stocked.part, piece) for one in strays for piece in one.choice.pieces)
+    media = listed(dict.fromkeys(one.medium for one in strays), last="or")
+    cables = grouped((piece.stocked.part, piece) for one in strays for piece in one.pieces)
     parts = listed((f"{len(cables[part])} x {part}" for part in sorted(cables, key=natural)), 4)
     verb = "is" if few == 1 else "are"
     return f"only {few} of {counted(links, f'{tier} link')} {verb} {media}, with {parts}"
@@ -111,20 +102,20 @@ def _media_text(media: _Media) -> str:
     return f"{{{', '.join(lists)}}}"
 
 
-def _unused_modules(spec: FabricSpec, sets: Sequence[_Set]) -> Iterator[Notice]:
+def _unused_modules(spec: FabricSpec, sets: Sequence[Choice]) -> Iterator[Notice]:
     for module, tiers, where in written(spec):
         own = [one for one in sets if any(joint.wire.tier in tiers for joint in one.joints)]
-        if not any(other.name == module.name for one in own for other in one.choice.modules.values()):
+        if not any(other.name == module.name for one in own for other in one.modules.values()):
             link = f"{tiers[0]} link" if len(tiers) == 1 else "link"
             message = f"no {link} uses the module `{module.name}`"
             yield Notice("unused-module", message, _why_unused(module, own), spec.name, where)
 
 
-def _why_unused(module: Module, sets: Sequence[_Set]) -> str:
+def _why_unused(module: Module, sets: Sequence[Choice]) -> str:
     if not sets:
         return "The fabric has no such links. Remove the name."
     rivals = dict.fromkeys(
-        one.choice.modules[side.cage].name if side.cage in one.choice.modules else ""
+        one.modules[side.cage].name if side.cage in one.modules else ""
         for one in sets
         for joint in one.joints
         for side in joint.sides

@@ -83,7 +83,8 @@ class FixedCables:
                     and (fallback or not _is_fallback(cable, star))
                 ):
                     legs = tuple((j.sides[star.side].slot if cable.legs > 1 else 0, j) for j in joints)
-                    return Choice(medium, [Piece("direct", cable, stocked, run, legs, star.side)], {}, {})
+                    piece = Piece("direct", cable, stocked, run, legs, star.side)
+                    return Choice(medium, joints, [piece], {}, {})
         return None
 
 

@@ -1,7 +1,7 @@
 """The last check of a plan, so that a fault in ibgen gives an error and never a wrong schedule."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence, Sized
+from collections.abc import Iterator, Sequence
 from itertools import islice, pairwise
 
 from ibgen.diagnostics import InternalError
@@ -9,6 +9,7 @@ from ibgen.inventory.spec import Inventory
 from ibgen.model.graph import plan_graphs
 from ibgen.model.hardware import UNKNOWN
 from ibgen.model.plan import Plan
+from ibgen.model.wiring import Port
 
 
 def check_invariants(plan: Plan, inventory: Inventory) -> None:
@@ -22,25 +23,26 @@ def check_invariants(plan: Plan, inventory: Inventory) -> None:
 
 
 def _ports(plan: Plan, _inventory: Inventory) -> Iterator[str]:
-    numbers = [(p.device, p.ib_port if p.socket else p.label) for k in plan.links for p in (k.a, k.b)]
-    yield from _repeats(numbers, set(numbers))
-    ports = [
-        (end.device, port)
-        for cable in plan.cables.values()
-        for _, a, b in cable.legs
-        for end in (a, b)
-        for port in end.ports
-    ]
-    plugged = set(ports)
-    yield from _repeats(ports, plugged)
+    plugged: defaultdict[str, list[str]] = defaultdict(list)
+    for cable in plan.cables.values():
+        for _, a, b in cable.legs:
+            plugged[a.device] += a.ports
+            plugged[b.device] += b.ports
+    linked: defaultdict[str, list[Port]] = defaultdict(list)
     for link in plan.links:
-        if (link.a.device, link.a.label) not in plugged or (link.b.device, link.b.label) not in plugged:
-            yield f"{link.a} to {link.b} has no cable"
+        linked[link.a.device].append(link.a)
+        linked[link.b.device].append(link.b)
+    for device, labels in plugged.items():
+        yield from _repeats(device, labels)
+    for device, ports in linked.items():
+        yield from _repeats(device, [port.ib_port if port.socket else port.label for port in ports])
+        for label in sorted({port.label for port in ports}.difference(plugged[device])):
+            yield f"{device}:{label} has no cable"
 
 
-def _repeats(ports: Sequence[tuple[str, object]], distinct: Sized) -> Iterator[str]:
-    if len(ports) > len(distinct):
-        yield from (f"{device}:{port} is used twice" for (device, port), n in Counter(ports).items() if n > 1)
+def _repeats(device: str, ports: Sequence[object]) -> Iterator[str]:
+    if len(ports) > len(set(ports)):
+        yield from (f"{device}:{port} is used twice" for port, count in Counter(ports).items() if count > 1)
 
 
 def _attached(plan: Plan, inventory: Inventory) -> Iterator[str]:
@@ -105,25 +107,20 @@ def _plugs(plan: Plan, _inventory: Inventory) -> Iterator[str]:
     shells = {module.name: {module.shell} for module in plan.catalog.modules.values()}
     shells |= {s.part: {c.head, c.tail} for c in plan.catalog.cables.values() for s in c.lengths}
     cages = {name: switch.model.cage_type for name, switch in plan.switches.items()}
-    host_cages = {
-        (name, port.cage): port.cage_type
-        for name, host in plan.hosts.items()
-        for port in (*host.model.compute, *host.model.storage)
-    }
-    plugs: dict[tuple[str, str], str] = {}
+    plugs: dict[str, dict[str, str]] = {name: {} for name in plan.devices}
     for cable in plan.cables.values():
         if cable.part == UNKNOWN:
             continue
         for _, a, b in cable.legs:
             for device, _, _, _, cage, module in (a, b):
-                place, plug = (device, cage), module or cable.id
-                if cage and plugs.get(place) != plug:
-                    cage_type = cages.get(device) or host_cages[place]
+                in_cage, plug = plugs[device], module or cable.id
+                if cage and in_cage.get(cage) != plug:
+                    cage_type = cages.get(device) or plan.hosts[device].model.cage_types[cage]
                     # An issued part may have left the catalog.
                     own = shells.get(module or cable.part)
-                    if place in plugs or (own and own.isdisjoint(cage_type.shells)):
+                    if cage in in_cage or (own and own.isdisjoint(cage_type.shells)):
                         yield f"a plug at {device}:{cage} does not fit its cage"
-                    plugs[place] = plug
+                    in_cage[cage] = plug
 
 
 def _racks(plan: Plan, _: Inventory) -> Iterator[str]:

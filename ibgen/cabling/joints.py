@@ -112,6 +112,7 @@ class Choice:
     """The parts of a set of links."""
 
     medium: Medium
+    joints: Sequence[Joint]
     pieces: list[Piece]
     modules: Mapping[CageName, Module]
     budgets: dict[Joint, Budget]

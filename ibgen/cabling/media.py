@@ -98,7 +98,7 @@ class Chooser:
             if medium == UNKNOWN:
                 return _unknown(joints)
             if medium in OPTICAL_MEDIA:
-                choice = self._optics.choose(attempt, joints, named, [])
+                choice = self._optics.choose(attempt, joints, named)
             else:
                 cables = (self._lock.cables.get(joint.issued_cable(0)) for joint in joints if keep)
                 parts = {cable.part if cable else "" for cable in cables}
@@ -186,9 +186,7 @@ class Chooser:
     ) -> list[tuple[Fault, Joint, Medium]]:
         found = []
         for medium in media:
-            faults: list[tuple[Fault, Joint]] = []
-            if medium in OPTICAL_MEDIA:
-                self._optics.choose(Attempt(medium), joints, named, faults)
+            faults = self._optics.faults(medium, joints, named) if medium in OPTICAL_MEDIA else []
             for star in stars(joints):
                 if menu := self._fixed.menu(medium, star):
                     faults += [(Fault(Check.REACH, menu[-1][1].length_m, ""), joint) for joint in joints]
@@ -197,7 +195,7 @@ class Chooser:
 
     def _serves(self, medium: Medium, joints: Sequence[Joint], named: tuple[str, ...]) -> bool:
         if medium in OPTICAL_MEDIA:
-            return bool(self._optics.choose(Attempt(medium), joints, named, []))
+            return bool(self._optics.choose(Attempt(medium), joints, named))
         return bool(self._fixed.choose(medium, joints, stars(joints), True))
 
 
@@ -241,4 +239,4 @@ def _mixed_cage(joints: Sequence[Joint]) -> tuple[str, Joint] | None:
 
 def _unknown(joints: Sequence[Joint]) -> Choice:
     pieces = [Piece("direct", None, Stocked(0, UNKNOWN), joint.run, ((0, joint),)) for joint in joints]
-    return Choice(UNKNOWN, pieces, {}, {})
+    return Choice(UNKNOWN, joints, pieces, {}, {})

@@ -43,34 +43,42 @@ class Optics:
         self._sets = sets
         self._paths = Paths(catalog.grades, lock, withdrawn)
         self._menus: dict[tuple[str, str, int], list[tuple[Fiber, Stocked, Budget]]] = {}
+        #: Empty where no parts serve.
         self._precedents: dict[Hashable, list[_Straight]] = {}
+        self._lengths_m = sorted({s.length_m for fiber in catalog.fibers.values() for s in fiber.lengths})
 
-    def choose(
-        self,
-        attempt: Attempt,
-        joints: Sequence[Joint],
-        named: tuple[str, ...],
-        faults: list[tuple[Fault, Joint]],
-    ) -> Choice | None:
+    def choose(self, attempt: Attempt, joints: Sequence[Joint], named: tuple[str, ...]) -> Choice | None:
         """`named` has the catalog's keys of the modules that the inventory names for these links."""
-        likeness = None if attempt.keep else _likeness(joints)
+        likeness = None if attempt.keep else self._likeness(joints)
         if not likeness:
-            return self._choose(attempt, joints, named, faults)
+            return self._choose(attempt, joints, named, [])
         key = (attempt, named, likeness)
-        if precedent := self._precedents.get(key):
-            return _repeated(attempt.medium, joints, precedent)
-        if choice := self._choose(attempt, joints, named, faults):
-            self._precedents[key] = [
-                (
-                    choice.modules[joint.sides[0].cage],
-                    choice.modules[joint.sides[1].cage],
-                    piece.entry,
-                    piece.stocked,
-                    choice.budgets[joint],
-                )
-                for joint, piece in zip(joints, choice.pieces, strict=True)
-            ]
-        return choice
+        if (precedent := self._precedents.get(key)) is None:
+            choice = self._choose(attempt, joints, named, [])
+            precedent = self._precedents[key] = _straight_parts(choice) if choice else []
+        return _repeated(attempt.medium, joints, precedent) if precedent else None
+
+    def faults(
+        self, medium: Medium, joints: Sequence[Joint], named: tuple[str, ...]
+    ) -> list[tuple[Fault, Joint]]:
+        """Why the parts that were tried do not serve."""
+        faults: list[tuple[Fault, Joint]] = []
+        self._choose(Attempt(medium), joints, named, faults)
+        return faults
+
+    def _likeness(self, joints: Sequence[Joint]) -> tuple[object, ...]:
+        """All that new parts depend on, where each link has a fiber of its own. Otherwise it is empty.
+
+        Thousands of sets differ only in their ports, and in runs that the same lengths of fiber reach.
+        """
+        facts: list[object] = []
+        for joint in joints:
+            a, b = joint.sides
+            if joint.path or a.half or b.half:
+                return ()
+            too_short = bisect_left(self._lengths_m, joint.run.length_m)
+            facts += (a.cage_type.name, b.cage_type.name, joint.wire.speed.name, too_short)
+        return tuple(facts)
 
     def _choose(
         self,
@@ -86,7 +94,7 @@ class Optics:
         if keep:
             options = chain(self._with_issued(medium, kinds, named, joints), options)
         for modules in options:
-            choice = Choice(medium, [], modules, {})
+            choice = Choice(medium, joints, [], modules, {})
             for group in _by_fiber(joints):
                 if not self._direct(group, choice, spare, keep, faults):
                     break
@@ -198,18 +206,12 @@ def _by_fiber(joints: Sequence[Joint]) -> Iterable[list[Joint]]:
     return groups.values()
 
 
-def _likeness(joints: Sequence[Joint]) -> tuple[object, ...]:
-    """All that new parts depend on, where each link has a fiber of its own. Otherwise it is empty.
-
-    Thousands of sets differ in nothing but their ports.
-    """
-    facts: list[object] = []
-    for joint in joints:
-        a, b = joint.sides
-        if joint.path or a.half or b.half:
-            return ()
-        facts += (a.cage_type.name, b.cage_type.name, joint.wire.speed.name, joint.run.length_m)
-    return tuple(facts)
+def _straight_parts(choice: Choice) -> list[_Straight]:
+    parts = []
+    for joint, piece in zip(choice.joints, choice.pieces, strict=True):
+        a, b = (choice.modules[side.cage] for side in joint.sides)
+        parts.append((a, b, piece.entry, piece.stocked, choice.budgets[joint]))
+    return parts
 
 
 def _repeated(medium: Medium, joints: Sequence[Joint], precedent: Sequence[_Straight]) -> Choice:
@@ -218,4 +220,4 @@ def _repeated(medium: Medium, joints: Sequence[Joint], precedent: Sequence[_Stra
         a, b = joint.sides
         modules[a.cage], modules[b.cage], fiber, stocked, budgets[joint] = precedent[index]
         pieces.append(Piece("direct", fiber, stocked, joint.run, ((0, joint),), 1))
-    return Choice(medium, pieces, modules, budgets)
+    return Choice(medium, joints, pieces, modules, budgets)

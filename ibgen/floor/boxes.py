@@ -192,7 +192,7 @@ def panel_units(designs: Iterable[Design]) -> Counter[str]:
 
 
 def _host_power_w(host: HostSpec) -> float:
-    return host.model.power_w + _PLUG_W * len({port.cage for port in host.model.all_ports})
+    return host.model.power_w + _PLUG_W * len(host.model.cage_types)
 
 
 def _unwritten_face(switches: Sequence[Blueprint], lock: Issued) -> Face:

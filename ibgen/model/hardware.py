@@ -226,6 +226,11 @@ class NodeModel(Entry):
     def all_ports(self) -> tuple[HostPort, ...]:
         return self.compute + self.storage
 
+    @cached_property
+    def cage_types(self) -> Mapping[str, CageType]:
+        """By the cage's label."""
+        return {port.cage: port.cage_type for port in self.all_ports}
+
 
 @dataclass(frozen=True, kw_only=True)
 class Adapter(Entry):
