@@ -14,7 +14,7 @@ class SwitchSets:
 
     def of(self, switches: Iterable[str]) -> int:
         """Each switch must come once."""
-        return sum(1 << self.numbers[switch] for switch in switches)
+        return sum([1 << self.numbers[switch] for switch in switches])
 
     def named(self, switches: int) -> tuple[str, ...]:
         return tuple(self.names[number] for number in members(switches))

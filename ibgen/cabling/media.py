@@ -62,11 +62,14 @@ def _sets(joints: Sequence[Joint]) -> Iterable[list[Joint]]:
     user: dict[Hashable, int] = {}
     for index, joint in enumerate(joints):
         a, b = joint.sides
+        own = index
         for shared in (a.cage, b.cage, *joint.path):
             if (other := user.setdefault(shared, index)) != index:
-                own, theirs = first(index), first(other)
-                earlier[own] = earlier[theirs] = own if own < theirs else theirs
-    return grouped(zip(map(first, range(len(joints))), joints, strict=True)).values()
+                theirs = first(other)
+                earlier[own] = earlier[theirs] = own = own if own < theirs else theirs
+    for index, other in enumerate(earlier):
+        earlier[index] = earlier[other]
+    return grouped(zip(earlier, joints, strict=True)).values()
 
 
 class Chooser:
@@ -93,12 +96,14 @@ class Chooser:
             kept = (Attempt(medium, keep=True, fallback=False) for medium, _ in issued.most_common())
             attempts = (*kept, *attempts)
         named = named_for(spec, joints)
+        likeness = None
         for attempt in attempts:
             medium, spare, keep, fallback = attempt
             if medium == UNKNOWN:
                 return _unknown(joints)
             if medium in OPTICAL_MEDIA:
-                choice = self._optics.choose(attempt, joints, named)
+                likeness = likeness or self._optics.likeness(joints)
+                choice = self._optics.choose(attempt, joints, named, likeness)
             else:
                 cables = (self._lock.cables.get(joint.issued_cable(0)) for joint in joints if keep)
                 parts = {cable.part if cable else "" for cable in cables}

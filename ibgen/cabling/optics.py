@@ -47,10 +47,11 @@ class Optics:
         self._precedents: dict[Hashable, list[_Straight]] = {}
         self._lengths_m = sorted({s.length_m for fiber in catalog.fibers.values() for s in fiber.lengths})
 
-    def choose(self, attempt: Attempt, joints: Sequence[Joint], named: tuple[str, ...]) -> Choice | None:
+    def choose(
+        self, attempt: Attempt, joints: Sequence[Joint], named: tuple[str, ...], likeness: Hashable = None
+    ) -> Choice | None:
         """`named` has the catalog's keys of the modules that the inventory names for these links."""
-        likeness = None if attempt.keep else self._likeness(joints)
-        if not likeness:
+        if attempt.keep or not likeness:
             return self._choose(attempt, joints, named, [])
         key = (attempt, named, likeness)
         if (precedent := self._precedents.get(key)) is None:
@@ -66,7 +67,7 @@ class Optics:
         self._choose(Attempt(medium), joints, named, faults)
         return faults
 
-    def _likeness(self, joints: Sequence[Joint]) -> tuple[object, ...]:
+    def likeness(self, joints: Sequence[Joint]) -> Hashable:
         """All that new parts depend on, where each link has a fiber of its own. Otherwise it is empty.
 
         Thousands of sets differ only in their ports, and in runs that the same lengths of fiber reach.

@@ -65,13 +65,14 @@ class Space:
             candidates = (self.size.units + 2 - u - box.units if counts_down else u for u in slots)
         elif spare_room and not self.holds([box]):
             return None
-        return next((u for u in candidates if self.is_free(u, box.units)), None)
+        needed = _bits(0, box.units)
+        return next((u for u in candidates if not self._used >> u & needed), None)
 
     def holds(self, boxes: Sequence[Box]) -> bool:
         """Whether the units and the power add up. An empty rack powers any one box."""
-        power_w = self.power_w + sum(box.power_w for box in boxes)
-        spare_units = ceil(self._spare_units + sum(box.spare_units for box in boxes))
-        units = self._used.bit_count() + sum(box.units for box in boxes) + spare_units
+        power_w = self.power_w + sum([box.power_w for box in boxes])
+        spare_units = ceil(self._spare_units + sum([box.spare_units for box in boxes]))
+        units = self._used.bit_count() + sum([box.units for box in boxes]) + spare_units
         alone = self._used == self._blocked and not self.power_w and len(boxes) == 1
         return alone or (power_w <= self.size.power_kw * 1000 and units <= self.size.units)
 

@@ -95,12 +95,12 @@ class FabricGraph(Generic[N]):
     @cached_property
     def hosts_at(self) -> Counter[N]:
         """How many host ports each switch has, where it has any."""
-        return Counter(port.switch for port in self.host_ports)
+        return Counter([port.switch for port in self.host_ports])
 
     @cached_property
     def nodes_at(self) -> Counter[N]:
         """The same without the managers' ports."""
-        return Counter(port.switch for port in self.node_ports)
+        return Counter([port.switch for port in self.node_ports])
 
     @cached_property
     def islands(self) -> Sequence[Sequence[N]]:
@@ -113,7 +113,8 @@ class FabricGraph(Generic[N]):
         levels = self.levels
 
         def across(switch: N) -> Iterable[N]:
-            return (other for other in self.gbps[switch] if levels[other] != levels[switch])
+            own = levels[switch]
+            return [other for other in self.gbps[switch] if levels[other] != own]
 
         return self._in_order(components((s for s, level in levels.items() if level <= SPINE), across))
 

@@ -1,7 +1,6 @@
 """The CSV files. Rows follow the devices and ports, so a change shows as a few lines of a diff."""
 
 from collections.abc import Iterator
-from operator import attrgetter
 
 from ibgen.analysis.pathways import sections
 from ibgen.model.field import UNMARKED
@@ -48,29 +47,39 @@ def _devices(plan: Plan) -> Iterator[str]:
 
 
 def _links(plan: Plan) -> Iterator[str]:
-    end = attrgetter("device", "hca", "label", "cage", "ib_port", "module")
     assumed = {leg_name(c.id, leg.number) for c in plan.cables.values() if c.run.assumed for leg in c.legs}
+
+    def rows() -> Iterator[tuple[Cell, ...]]:
+        for link in plan.links:
+            a_device, a_label, a_cage, a_ib_port, a_hca, a_module, _ = link.a
+            b_device, b_label, b_cage, b_ib_port, b_hca, b_module, _ = link.b
+            yield (
+                link.fabric,
+                link.tier,
+                link.rail,
+                a_device,
+                a_hca,
+                a_label,
+                a_cage,
+                a_ib_port,
+                a_module,
+                b_device,
+                b_hca,
+                b_label,
+                b_cage,
+                b_ib_port,
+                b_module,
+                link.speed.name,
+                link.medium,
+                link.run_m,
+                "no" if assumed.isdisjoint(link.cables) else "yes",
+                " ".join(link.cables),
+                "no" if link.dead_at else "yes",
+            )
+
     ends = _both_ends("device", "hca", "port", "cage", "ib_port", "module")
-    rows = (
-        (
-            link.fabric,
-            link.tier,
-            link.rail,
-            *end(link.a),
-            *end(link.b),
-            link.speed.name,
-            link.medium,
-            link.run_m,
-            _yes(not assumed.isdisjoint(link.cables)),
-            " ".join(link.cables),
-            _yes(link.in_service),
-        )
-        for link in plan.links
-    )
-    return csv_pieces(
-        ("fabric", "tier", "rail", *ends, "speed", "medium", "run_m", "run_assumed", "cables", "in_service"),
-        rows,
-    )
+    facts = ("speed", "medium", "run_m", "run_assumed", "cables", "in_service")
+    return csv_pieces(("fabric", "tier", "rail", *ends, *facts), rows())
 
 
 def _cables(plan: Plan) -> Iterator[str]:
