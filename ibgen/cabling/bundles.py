@@ -37,7 +37,7 @@ def make_bundles(
     cables: Iterable[Cable], devices: Mapping[str, Device], floor: Mapping[str, Rack], most: int
 ) -> tuple[Bundle, ...]:
     """Runs between racks come first, copper before fiber and long before short; then each rack's own."""
-    members = grouped((cable.bundle, cable) for cable in cables)
+    members = grouped([(cable.bundle, cable) for cable in cables])
     media = list(_MEDIUM_CODES)
     racks = {name: _racks(own[0]) for name, own in members.items()}
 
@@ -94,26 +94,34 @@ def _looms(
     if len(cables) <= most:
         return (Loom(name, tuple([cable.id for cable in cables])),)
     racks = _racks(cables[0])
-    ends: dict[str, list[End]] = {rack: [] for rack in racks}
+    ends = [_fabric_ends(cables, rack, sides.devices) for rack in dict.fromkeys(racks)]
+    # Two racks that each hold hosts and switches have no end at which every cable meets a switch.
+    whole = [own for own in ends if own] or [[cable.legs[0].b for cable in cables]]
+    dressed = min(reversed(whole), key=lambda own: len({end.device for end in own}))
+    by_device = grouped(
+        [((end.rack, sides.of(end), end.u, end.device), c.id) for end, c in zip(dressed, cables, strict=True)]
+    )
+    by_side = grouped(((rack, side), (u, device, ids)) for (rack, side, u, device), ids in by_device.items())
+    looms: list[Loom] = []
+    for (rack, side), own in sorted(by_side.items()):
+        own.sort(key=lambda item: -floor[rack].height_m(item[0], 1))
+        for devices, ids in _packed({device: ids for _, device, ids in own}, most):
+            looms.append(Loom(f"{name}.{len(looms) + 1}", ids, rack, side, devices))
+    return tuple(looms)
+
+
+def _fabric_ends(cables: Sequence[Cable], rack: str, devices: Mapping[str, Device]) -> list[End]:
+    """Each cable's end at a switch or panel in this rack. Empty unless all have one."""
+    ends = []
     for cable in cables:
         _, a, b = cable.legs[0]
-        for rack, own in ends.items():
-            for end in (b, a):
-                if end.rack == rack and sides.devices[end.device].fabric:
-                    own.append(end)
-                    break
-    # Two racks that each hold hosts and switches have no end at which every cable meets a switch.
-    whole = [own for own in ends.values() if len(own) == len(cables)] or [[c.legs[0].b for c in cables]]
-    dressed = min(reversed(whole), key=lambda own: len({end.device for end in own}))
-    by_side = grouped(
-        ((end.rack, sides.of(end)), (end, c.id)) for end, c in zip(dressed, cables, strict=True)
-    )
-    looms = []
-    for (rack, side), plugs in sorted(by_side.items()):
-        plugs.sort(key=lambda item: -floor[rack].height_m(item[0].u, 1))
-        for devices, ids in _packed(grouped((end.device, cable) for end, cable in plugs), most):
-            looms.append(Loom("", ids, rack, side, devices))
-    return tuple(replace(loom, name=f"{name}.{number}") for number, loom in enumerate(looms, 1))
+        if b.rack == rack and devices[b.device].fabric:
+            ends.append(b)
+        elif a.rack == rack and devices[a.device].fabric:
+            ends.append(a)
+        else:
+            return []
+    return ends
 
 
 def _packed(cables: Mapping[str, list[str]], most: int) -> Iterator[tuple[tuple[str, ...], tuple[str, ...]]]:
