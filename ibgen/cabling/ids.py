@@ -1,6 +1,5 @@
 """Cable ids: six Crockford base32 characters, from a hash of the cable's ends."""
 
-import re
 from collections.abc import Sequence
 from hashlib import blake2b
 
@@ -10,9 +9,9 @@ from ibgen.model.names import ID_ALPHABET, typed_id
 
 _PAIRS = [first + second for first in ID_ALPHABET for second in ID_ALPHABET]
 _EMPTY = blake2b(digest_size=4)
-_PART = "[0-9]{3}|JAN|FEB|MAR|APR|MAY|SEP|DEC"
-#: A spreadsheet would read these as a number (12E-345) or a date (MAR-012).
-_MISREAD = re.compile(f"([0-9]{{2}}E|{_PART})-({_PART})")
+#: A spreadsheet would read an id of two such halves as a number (12E-345) or a date (MAR-012).
+_MISREAD_SECOND = {"JAN", "FEB", "MAR", "APR", "MAY", "SEP", "DEC", *(f"{n:03}" for n in range(1000))}
+_MISREAD_FIRST = {*_MISREAD_SECOND, *(f"{n:02}E" for n in range(100))}
 
 
 def assign_ids(pieces: Sequence[Piece], lock: Issued) -> list[str]:
@@ -74,8 +73,9 @@ def _mint(ends: str, used: set[str]) -> str:
         digest = _EMPTY.copy()
         digest.update(f"{ends} {salt}".encode())
         bits = int.from_bytes(digest.digest())
-        middle = _PAIRS[bits >> 10 & 1023]
-        minted = f"{_PAIRS[bits >> 20 & 1023]}{middle[0]}-{middle[1]}{_PAIRS[bits & 1023]}"
-        if minted not in used and not _MISREAD.fullmatch(minted):
+        first = _PAIRS[bits >> 20 & 1023] + ID_ALPHABET[bits >> 15 & 31]
+        second = ID_ALPHABET[bits >> 10 & 31] + _PAIRS[bits & 1023]
+        minted = f"{first}-{second}"
+        if minted not in used and not (first in _MISREAD_FIRST and second in _MISREAD_SECOND):
             return minted
         salt += 1
