@@ -6,7 +6,9 @@ python bench/speed.py PYTHON_WITH_PYAVD [peer] [largest] [scaling]
 import compileall
 import csv
 import os
+import select
 import shutil
+import signal
 import subprocess
 import sys
 import tempfile
@@ -16,7 +18,7 @@ from collections import defaultdict
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
-from statistics import median
+from statistics import mean, median
 
 import yaml
 
@@ -24,6 +26,7 @@ ROOT = Path(__file__).resolve().parent.parent
 sys.path.insert(0, str(ROOT))
 CASES = ROOT / "tests" / "cases"
 IBGEN = [sys.executable, "-m", "ibgen"]
+TURN_S = 4
 
 
 def tree_mib(pid):
@@ -98,33 +101,55 @@ def avd_design(links):
     }
 
 
+def measure_in_turns(command, between):
+    """`measure` for a long process without children. It is paused after each turn while `between` runs."""
+    process = subprocess.Popen(list(map(str, command)), cwd=ROOT)
+    exit_notice, seconds, done = os.pidfd_open(process.pid), 0, False
+    try:
+        while not done:
+            start = time.perf_counter()
+            os.kill(process.pid, signal.SIGCONT)
+            done = select.select([exit_notice], [], [], TURN_S)[0]
+            os.kill(process.pid, signal.SIGSTOP)
+            seconds += time.perf_counter() - start
+            between()
+    finally:
+        os.kill(process.pid, signal.SIGKILL)  # a paused process would stay for ever
+        os.close(exit_notice)
+    _, code, usage = os.wait4(process.pid, 0)
+    assert code == 0, command
+    return seconds, usage.ru_maxrss / 1024
+
+
 def peer(work):
-    """The three take turns, so that a machine whose speed drifts treats them alike."""
+    """A shared machine has slow spells of some seconds, so the two programs take turns as short as those.
+
+    One run of pyavd averages over many spells. Only the mean of ibgen's runs does the same.
+    """
     inventory, only = CASES / "bench-16384.yaml", ("--only", "cabling/links.csv")
     build(inventory, work, *only)
     subprocess.run([sys.executable, __file__, "--design", work], check=True)
+    pyavd = (sys.argv[1], ROOT / "bench" / "peer.py", work / "avd.yml", work / "avd.csv")
+    again = (*IBGEN, "build", inventory, "-o", work / "pack")
     runs = defaultdict(list)
-    for _ in range(3):
-        runs["pyavd, topology CSV"].append(
-            measure(sys.argv[1], ROOT / "bench" / "peer.py", work / "avd.yml", work / "avd.csv")
-        )
-        again = (*IBGEN, "build", inventory, "-o", work / "pack")
-        # A slow spell lasts some seconds, so ibgen's runs are spread over about as long as pyavd's one.
-        for _ in range(5):
-            runs["links.csv"].append(build(inventory, work, *only))
-            runs["every output"].append(build(inventory, work))
-            runs["again, unchanged"].append(measure(*again))
-            runs["--check, unchanged"].append(measure(*again, "--check"))
+
+    def ibgen_turn():
+        runs["links.csv"].append(build(inventory, work, *only))
+        runs["every output"].append(build(inventory, work))
+        runs["again, unchanged"].append(measure(*again))
+        runs["--check, unchanged"].append(measure(*again, "--check"))
+
+    peer_runs = [measure_in_turns(pyavd, ibgen_turn) for _ in range(3)]
     with (work / "avd.csv").open() as table:
         assert (
             len({frozenset([(r[1], r[3]), (r[5], r[7])]) for r in islice(csv.reader(table), 1, None)})
             == 16_384
         )
-    peer_s = medians(runs["pyavd, topology CSV"])[0]
-    for name, own in runs.items():
-        seconds, mib = medians(own)
-        spread = f"({min(own)[0]:.2f} to {max(own)[0]:.2f})"
-        print(f"{name:20} {seconds:6.2f} s {spread:18} {mib:4.0f} MiB {peer_s / seconds:5.1f} times as fast")
+    peer_s = mean(seconds for seconds, _ in peer_runs)
+    for name, own in {"pyavd, topology CSV": peer_runs, **runs}.items():
+        seconds, mib = map(mean, zip(*own, strict=True))
+        spread = f"({len(own)} runs, {min(own)[0]:.2f} to {max(own)[0]:.2f})"
+        print(f"{name:20} {seconds:6.2f} s {spread:26} {mib:4.0f} MiB {peer_s / seconds:5.1f} times as fast")
 
 
 def largest(work):
