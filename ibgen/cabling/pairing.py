@@ -64,14 +64,7 @@ class _Filler:
         splitters = self._use.tier == "node-leaf" and self._use.speed != self._cages.model.speeds[0].name
         if not splitters:
             rest, ends = self._chunks(self._into_holes(ends, None), lambda end: None)
-        empty = (cage for cage in self._order if cage not in self._cages.uses)
-        for chunk in sorted([*chunks, *more, *rest], key=lambda chunk: rank[chunk[0]]):
-            for cage in empty:
-                if len(sockets := self._cages.free(cage, self._use)) == len(chunk):
-                    self._take(chunk, sockets)
-                    break
-            else:
-                ends += chunk
+        ends += self._into_empty(sorted([*chunks, *more, *rest], key=lambda chunk: rank[chunk[0]]))
         if splitters:
             ends = [end for group in _grouped(ends, self._far_rack) for end in self._into_own_cage(group)]
         for end in sorted(ends, key=lambda end: (self._state.wires[end].absent, rank[end])):
@@ -153,6 +146,16 @@ class _Filler:
                 del group[:size]
             left += group
         return chunks, left
+
+    def _into_empty(self, chunks: list[list[int]]) -> list[int]:
+        """Give each chunk the next cage that is empty and has no flaw."""
+        cages, use = self._cages, self._use
+        empty = (cages.free(cage, use) for cage in self._order if cage not in cages.uses)
+        size = cages.slots(use)
+        sockets = [socket for free in empty if len(free) == size for socket in free]
+        ends = [end for chunk in chunks for end in chunk]
+        self._take(ends, sockets)
+        return ends[len(sockets) :]
 
     def _into_own_cage(self, ends: list[int]) -> list[int]:
         """Give the ends of one rack a cage to themselves, where the switch can spare one."""
