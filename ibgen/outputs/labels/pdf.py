@@ -7,7 +7,7 @@ canvas would cost ten times as much for each label, and hold every page uncompre
 import io
 import struct
 import textwrap
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, lru_cache
 from itertools import islice
 from typing import Any
@@ -24,6 +24,8 @@ from ibgen.outputs.labels.layout import FONTS, Setting, pdf_bytes, pdf_width, se
 
 #: Higher levels take several times as long, and save a tenth.
 _COMPRESSION = 2
+#: zxing makes a code in much less time if it makes many in a row.
+_BATCH = 500
 _NOTICE_COLUMNS = 90
 _BITS = bytes.maketrans(b"\x00\xff", b"01")
 
@@ -84,20 +86,21 @@ def _notice_page(sheet: LabelSheet, notice: str) -> str:
 
 def _drawings(plan: Plan, labels: Sequence[AnyLabel], stock: LabelStock) -> Iterator[str]:
     """What each face of each label shows."""
-    forms, in_hex = Lookup(_form), Lookup(_row_in_hex).__getitem__
-    code, side, rows = "", 0, ""
-    for label, setting, texts in set_labels(plan, labels, stock):
-        whole = "".join(texts)
-        if "(" in whole or ")" in whole or "\\" in whole:
-            texts = tuple(map(_escaped, texts))
-        drawing = forms[setting] % texts
-        if label.colors:
-            drawing += _bar(color_bar(stock), label.colors)
-        if setting.code:
-            if label.code != code:
-                code, (side, rows) = label.code, _symbol(label.code, in_hex)
-            drawing = f"{drawing}{_symbol_start(setting.code, side)}{rows}>\nEI\n"
-        yield drawing
+    forms, settings = Lookup(_form), set_labels(plan, labels, stock)
+    while batch := list(islice(settings, _BATCH)):
+        codes = {label.code for label, setting, _ in batch if setting.code}
+        symbols = {code: _symbol(code) for code in codes}
+        for label, setting, texts in batch:
+            whole = "".join(texts)
+            if "(" in whole or ")" in whole or "\\" in whole:
+                texts = tuple(map(_escaped, texts))
+            drawing = forms[setting] % texts
+            if label.colors:
+                drawing += _bar(color_bar(stock), label.colors)
+            if setting.code:
+                side, rows = symbols[label.code]
+                drawing = f"{drawing}{_symbol_start(setting.code, side)}{rows}>\nEI\n"
+            yield drawing
 
 
 def _face_origins(stock: LabelStock, settings: LabelSettings, index: int) -> list[str]:
@@ -142,17 +145,15 @@ def _bar(box: tuple[float, float, float, float], colors: tuple[str, ...]) -> str
     return f"q {2 * inset} w {' '.join(parts)} Q\n"
 
 
-def _symbol(text: str, in_hex: Callable[[bytes], str]) -> tuple[int, str]:
+def _symbol(text: str) -> tuple[int, str]:
     """A Data Matrix code's side, and its rows in hex, each filled up to whole bytes. A dark module is 0."""
     barcode = zxingcpp.create_barcode(text, zxingcpp.BarcodeFormat.DataMatrix, force_square=True)
     image: Any = barcode.to_image(add_quiet_zones=False)
-    side = image.shape[0]
-    return side, "".join(map(in_hex, struct.unpack(f"{side}s" * side, memoryview(image))))
-
-
-def _row_in_hex(pixels: bytes) -> str:
-    bits = pixels.translate(_BITS) + b"1" * (-len(pixels) % 8)
-    return f"{int(bits, 2):0{len(bits) // 4}x}"
+    pixels = memoryview(image)
+    side = len(pixels)
+    fill = b"\xff" * (-side % 8)
+    bits = (fill.join(struct.unpack(f"{side}s" * side, pixels)) + fill).translate(_BITS)
+    return side, int(bits, 2).to_bytes(len(bits) // 8).hex()
 
 
 @cache
