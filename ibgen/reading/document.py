@@ -9,7 +9,7 @@ from typing import Any
 from ibgen.diagnostics import InputError, Problems, quoted, refusal
 from ibgen.model.notices import Where
 from ibgen.reading import hostrange, yamltree
-from ibgen.reading.schema import Checker, line_of, load_schema
+from ibgen.reading.schema import Checker, line_of
 from ibgen.reading.yamltree import KeyPath
 
 #: In all the ranges of one file. A full subnet whose every host is in the most partitions stays below it.
@@ -112,7 +112,7 @@ def parse_document(text: str, name: str, schema: str, problems: Problems, check:
     if isinstance(version, str) and version.isascii() and version.isdigit() and version.lstrip("0") > "1":
         where = Where(name, lines["version",])
         raise refusal(where, f"this ibgen reads version 1, not {quoted(version)}", "Upgrade ibgen.")
-    checker = Checker(load_schema(schema), name, lines, problems)
+    checker = Checker(schema, name, lines, problems)
     data = checker.typed(data)
     if check:
         checker.check(data)

@@ -5,7 +5,9 @@ import math
 import re
 from collections.abc import Mapping
 from functools import cache
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+from jsonschema_rs import Draft202012Validator, ValidationErrorKind
 
 from ibgen.diagnostics import Hint, Problems, closest, quoted, suggest, suggest_later
 from ibgen.model.notices import Where
@@ -13,10 +15,7 @@ from ibgen.model.words import listed
 from ibgen.reading.yamltree import KeyPath
 from ibgen.resources import resource_folder
 
-if TYPE_CHECKING:
-    from jsonschema import ValidationError
-
-Schema = Mapping[str, Any]
+Schema = dict[str, Any]
 
 _INTEGER = re.compile(r"[-+]?[0-9][0-9_]{0,30}(?<!_)")
 _HEX = re.compile(r"0[xX][0-9a-fA-F]{1,32}")
@@ -39,11 +38,17 @@ def load_schema(name: str) -> Schema:
     return schema
 
 
+@cache
+def _validator(name: str) -> Draft202012Validator:
+    return Draft202012Validator(load_schema(name))
+
+
 class Checker:
     """Checks one document. Whatever is wrong is reported once and left out, so later checks can go on."""
 
-    def __init__(self, schema: Schema, name: str, lines: dict[KeyPath, int], problems: Problems) -> None:
-        self._root = schema
+    def __init__(self, schema_name: str, name: str, lines: dict[KeyPath, int], problems: Problems) -> None:
+        self._schema_name = schema_name
+        self._root = load_schema(schema_name)
         self._name = name
         self._lines = lines
         self._problems = problems
@@ -83,21 +88,24 @@ class Checker:
             self._report(
                 path, f"{_title(path)} holds an invisible character: {quoted(text)}", "Type it again."
             )
+            return None
         return next((word for word in schema.get("enum", ()) if str(word).lower() == text.lower()), text)
 
     def check(self, data: Any) -> None:
         """Validate typed data, and delete from it each value that fails."""
-        from jsonschema import Draft202012Validator
-
-        for error in Draft202012Validator(self._root).iter_errors(data):
-            path = tuple(error.absolute_path)
-            if error.validator == "required":
-                self._report_missing(error, path)
-            elif "propertyNames" in error.schema_path:
-                message, hint = _wording(error, "a name")
-                self._report((*path, str(error.instance)), message, hint)
+        for error in _validator(self._schema_name).iter_errors(data):
+            path = tuple(error.instance_path)
+            *to_schema, keyword = error.schema_path
+            schema: Any = self._root
+            for key in to_schema:
+                schema = schema[key]
+            if isinstance(error.kind, ValidationErrorKind.Required):
+                self._report_missing(error.kind.property, schema, path)
+            elif isinstance(error.kind, ValidationErrorKind.PropertyNames):
+                name = str(error.kind.error.instance)
+                self._report((*path, name), *_wording(schema, str(keyword), name, "a name"))
             elif path not in self.bad_paths:
-                self._report(path, *_wording(error, _title(path)))
+                self._report(path, *_wording(schema, str(keyword), error.instance, _title(path)))
         _prune(data, (), self.bad_paths)
 
     def _typed_mapping(self, data: dict[str, Any], schema: Schema, path: KeyPath) -> dict[str, Any]:
@@ -122,13 +130,10 @@ class Checker:
             schema = {**target, **{key: value for key, value in schema.items() if key != "$ref"}}
         return schema
 
-    def _report_missing(self, error: "ValidationError", path: KeyPath) -> None:
-        schema: Any = error.schema
-        instance: Any = error.instance
-        for key in schema["required"]:
-            if key not in instance and (*path, key) not in self.bad_paths:
-                meaning = self._resolved(schema.get("properties", {}).get(key, {})).get("description", "")
-                self._report((*path, key), f"{_title(path)} needs `{key}`", meaning)
+    def _report_missing(self, key: str, schema: Schema, path: KeyPath) -> None:
+        if (*path, key) not in self.bad_paths:
+            meaning = self._resolved(schema.get("properties", {}).get(key, {})).get("description", "")
+            self._report((*path, key), f"{_title(path)} needs `{key}`", meaning)
 
     def _report(self, path: KeyPath, message: str, hint: Hint) -> None:
         self.bad_paths.add(path)
@@ -176,35 +181,33 @@ def _shown(value: object) -> str:
     return "a mapping" if isinstance(value, dict) else quoted(value)
 
 
-def _wording(error: "ValidationError", title: str) -> tuple[str, str]:
-    schema: Any = error.schema
-    rule: Any = error.validator_value
-    value = error.instance
-    meaning = schema.get("description", "")
+def _wording(schema: Schema, keyword: str, value: object, title: str) -> tuple[str, str]:
+    rule = schema[keyword]
+    meaning: str = schema.get("description", "")
     shown = _shown(value)
     if value is None:
         return f"{title} has no value", f"Give it one, or remove it. {meaning}".strip()
-    if schema.get("format") == "hex" and error.validator in ("minimum", "maximum"):
+    if schema.get("format") == "hex" and keyword in ("minimum", "maximum"):
         rule = hex(rule)
         value = hex(value) if isinstance(value, int) else value
-    match error.validator:
+    match keyword:
         case "type":
             words = [_TYPE_WORDS[kind] for kind in ([rule] if isinstance(rule, str) else rule)]
             return f"{title} must be {listed(words, last='or')}, not {shown}", meaning
         case "enum":
             return f"{title} cannot be {shown}", suggest(str(value), map(str, rule))
         case "pattern":
-            return f"{title} cannot be {shown}", schema.get("patternErrorMessage", meaning)
+            return f"{title} cannot be {shown}", schema.get("patternErrorMessage") or meaning
         case "minimum":
             return f"{title} must be at least {rule}, not {value}", meaning
         case "exclusiveMinimum":
             return f"{title} must be above {rule}, not {value}", meaning
         case "maximum":
             return f"{title} must be at most {rule}, not {value}", meaning
-        case "maxItems":
+        case "maxItems" | "maxProperties":
             return f"{title} has more than the limit of {rule:,} items", ""
         case "maxLength":
             return f"{title} is longer than {rule} characters", "Shorten it."
         case "minItems" | "minProperties" | "minLength" if rule == 1:
             return f"{title} is empty", meaning
-    return f"{title}: {error.message[:200]}", meaning
+    return f"{title} cannot be {shown}", meaning

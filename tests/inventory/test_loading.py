@@ -65,6 +65,7 @@ fabrics:
         ("    model:", "\xa0\xa0\xa0\xa0model:", 6, "non-breaking spaces"),
         ("qm9700}", "qm9700}\n    partitions: {p: {pkey: 0010, nodes: gpu}}", 11, "write 0x0010"),
         ("qm9700}", "qm9700}\n    subnet_manager: {subnet_prefix: 1}", 11, "at least 0xfe80000000000000"),
+        ("qm9700}", "qm9700}\nsite: {tray: {width_mm: 300}}", 11, "`site.tray` needs `depth_mm`"),
         ("qm9700}", "qm9700}\nphase: 2", 11, "there is no phase 2"),
         ("qm9700}", "qm9700}\nwaive: [lone-spin]", 11, "Did you mean `lone-spine`?"),
         ("qm9700}", "qm9700}\ntemplates: own", 11, "there is no folder `own`"),
