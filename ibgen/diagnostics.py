@@ -18,6 +18,8 @@ Hint = str | Callable[[], str]
 
 @dataclass(frozen=True, slots=True)
 class Problem:
+    """One error in the input, and what to do about it."""
+
     where: Where
     message: str
     advice: Hint = field(default="", compare=False)

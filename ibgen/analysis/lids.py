@@ -8,6 +8,8 @@ from ibgen.model.plan import Plan
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Lids:
+    """What takes the LIDs of one fabric."""
+
     #: One for each plane of each switch.
     switches: int
     #: One for each plane of each switch that has a SHARP aggregation node.

@@ -49,6 +49,8 @@ class Draw:
 
 @dataclass(frozen=True, slots=True)
 class Power:
+    """What the plan draws."""
+
     total: Draw
     #: The racks that hold a host or a switch, in the plan's order.
     racks: Mapping[str, Draw]

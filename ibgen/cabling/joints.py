@@ -65,6 +65,8 @@ class Hop:
 
 @dataclass(eq=False, slots=True)
 class Joint:
+    """A link that has its ports and its run, but no parts yet."""
+
     wire: Wire
     sides: tuple[Side, Side]
     racks: tuple[str, str]

@@ -20,6 +20,8 @@ _made = tuple.__new__
 
 @dataclass(frozen=True)
 class Schedule:
+    """What is built in one phase."""
+
     links: tuple[Link, ...]
     cables: Mapping[str, Cable]
     plugs: tuple[Plug, ...]

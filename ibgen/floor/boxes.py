@@ -37,6 +37,8 @@ class Fixed(NamedTuple):
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Box:
+    """What takes one place in a rack."""
+
     name: str
     #: The devices inside: one, the switches of a chassis, or the hosts of an enclosure.
     devices: tuple[str, ...]

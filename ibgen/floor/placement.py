@@ -45,6 +45,8 @@ from ibgen.topology.design import Design
 
 @dataclass(frozen=True, kw_only=True)
 class Placement:
+    """Where everything of the final phase stands."""
+
     floor: Floor
     racks: Mapping[str, Rack]
     #: By device.

@@ -44,6 +44,8 @@ class Racking:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class HostSpec:
+    """A host as the inventory describes it."""
+
     name: str
     group: str
     role: HostRole
@@ -178,6 +180,8 @@ class LeafSpec:
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class FabricSpec:
+    """A fabric as the inventory describes it."""
+
     name: str
     topology: Topology
     #: In inventory order. An explicit fabric may use only some of these ports.
@@ -279,6 +283,8 @@ class PositionRow:
 
 @dataclass(frozen=True, kw_only=True)
 class Site:
+    """The building as the inventory describes it."""
+
     rack: RackSize
     #: The fields of `RackSize` that single racks override, by rack.
     sizes: Mapping[str, Mapping[str, Any]]

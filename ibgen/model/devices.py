@@ -42,6 +42,8 @@ class Host(Device):
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Switch(Device):
+    """One switch of the plan. A chassis may hold several."""
+
     role: SwitchRole
     model: SwitchModel
     #: Its number in its tier, from 1.

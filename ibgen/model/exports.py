@@ -24,6 +24,8 @@ class PortAliases(NamedTuple):
 
 @dataclass(frozen=True, kw_only=True)
 class NetBoxSettings:
+    """The customer's NetBox, and its names for what the plan has."""
+
     #: Empty where the inventory gives none.
     site: str = ""
     location: str = ""
@@ -39,6 +41,8 @@ class NetBoxSettings:
 
 @dataclass(frozen=True, kw_only=True)
 class ExportSettings:
+    """The inventory's `exports`."""
+
     #: What follows a host's name in the name of its Kubernetes node, such as `.hall.example`.
     kubernetes_suffix: str = ""
     netbox: NetBoxSettings = NetBoxSettings()

@@ -46,6 +46,8 @@ class IssuedPort(NamedTuple):
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class IssuedDevice:
+    """A device as the lock records it."""
+
     role: Role
     fabric: str
     model: str
@@ -79,6 +81,8 @@ class IssuedDevice:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class IssuedLink:
+    """A link as the lock records it."""
+
     fabric: str
     tier: Tier
     a: PortName
@@ -108,6 +112,8 @@ class IssuedLink:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class IssuedCable:
+    """A cable as the lock records it."""
+
     kind: CableKind
     part: str
     length_m: float

@@ -70,6 +70,8 @@ class LabelStock:
 
 @dataclass(frozen=True, slots=True)
 class RailColor:
+    """The color that marks a rail's labels."""
+
     #: Printed beside the color, for thermal printers and for readers who cannot tell colors apart.
     name: str
     #: Six hex digits in capitals, without `#`.

@@ -23,6 +23,8 @@ class PartTerms:
 
 @dataclass(frozen=True, kw_only=True)
 class OrderSettings:
+    """What the inventory says about buying the parts."""
+
     #: By kind of part.
     spares_percent: Mapping[str, float]
     currency: str = ""

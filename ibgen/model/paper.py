@@ -50,6 +50,8 @@ class Project:
 
 @dataclass(frozen=True, kw_only=True)
 class SheetSettings:
+    """The inventory's `sheets`."""
+
     length_unit: Literal["m", "ft"] = "m"
     #: The cable schedule's columns, from `SCHEDULE_COLUMNS`. Empty for the usual ones.
     columns: tuple[str, ...] = ()

@@ -18,6 +18,8 @@ _MAX_NAMES_IN_ALL = 4_000_000
 
 @dataclass(eq=False)
 class _Source:
+    """What all values of one file share."""
+
     name: str
     lines: Mapping[KeyPath, int]
     #: The paths with an error, and those around them.

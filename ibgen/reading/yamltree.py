@@ -28,6 +28,8 @@ _NULLS = ("", "~", "null", "Null", "NULL")
 
 @dataclass(slots=True)
 class _Node:
+    """A YAML value, with its line and its extent once aliases are expanded."""
+
     value: str | list["_Node"] | dict[str, "_Node"] | None
     line: int
     size: int = 1
