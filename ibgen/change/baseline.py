@@ -8,7 +8,7 @@ from pathlib import Path
 from ibgen.change.compare import Change, compare
 from ibgen.change.issuing import has_work_order, work_order_hint
 from ibgen.change.review import Review
-from ibgen.change.revising import cabled_lock, revise
+from ibgen.change.revising import cabled_lock, revise, unkept_issue
 from ibgen.diagnostics import quoted, refusal
 from ibgen.field.changes import CHANGE_CODE
 from ibgen.field.marks import read_marks
@@ -65,6 +65,8 @@ def _own_change(inventory: Inventory, built: bool) -> Change:
     if not built and (cabled := cabled_lock(inventory)):
         return revise(inventory, cabled)
     plan = make_plan(inventory)
+    if not built:
+        plan = replace(plan, warnings=(*plan.warnings, *map(inventory.with_waiver, unkept_issue(inventory))))
     return compare(plan, plan.lock, plan.renamed, plan.renamed_racks)
 
 

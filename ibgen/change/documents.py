@@ -74,7 +74,9 @@ def _text_files(review: Review, kept: bool) -> list[File]:
 
 def _plugs_line(review: Review) -> str:
     actions = (review.from_cabled or review).work.actions
-    return plugs_line({(a.cable, a.leg) for a in actions if a.verb == "plug"}, review.built)
+    lock = review.change.plan.lock
+    revises = lock.stamp if lock and review.from_cabled else ""
+    return plugs_line({(a.cable, a.leg) for a in actions if a.verb == "plug"}, review.built, revises)
 
 
 def change_files(review: Review) -> list[File]:

@@ -10,14 +10,18 @@ from pathlib import Path
 from ibgen.change.compare import Change
 from ibgen.diagnostics import InputError, InternalError, refusal
 from ibgen.inventory.lock import MAX_LOCK_BYTES, lock_path, lock_text, parse_lock
-from ibgen.inventory.lock.stamps import Stamp, changes_folder, digest_of, kept_stamps, kept_work_order
+from ibgen.inventory.lock.stamps import (
+    START_LOCK,
+    Stamp,
+    changes_folder,
+    digest_of,
+    kept_stamps,
+    kept_work_order,
+)
 from ibgen.model.issued import Issued
 from ibgen.model.notices import Where
 from ibgen.reading.text import read_text
 from ibgen.rendering.folder import listed_files, write_file, write_folder
-
-#: It does not end in `.lock`, which would make it look like the lock of another inventory.
-_START_LOCK = "earlier-lock.txt"
 
 
 @dataclass(frozen=True)
@@ -34,7 +38,7 @@ class Issue:
 
 def start_lock(inventory: Path, stamp: str) -> Path:
     """Where an issue keeps the lock that its work starts from."""
-    return changes_folder(lock_path(inventory)) / stamp / _START_LOCK
+    return changes_folder(lock_path(inventory)) / stamp / START_LOCK
 
 
 def kept_start(inventory: Path, stamp: str) -> Path | None:
@@ -43,7 +47,7 @@ def kept_start(inventory: Path, stamp: str) -> Path | None:
     if path.is_file():
         return path
     try:
-        is_lost = _START_LOCK in listed_files(path.parent)
+        is_lost = START_LOCK in listed_files(path.parent)
     except InputError:
         is_lost = False  # A damaged manifest tells as little as a missing one.
     if is_lost:
@@ -114,7 +118,7 @@ def write_issue(issue: Issue, files: Mapping[str, bytes], also: Callable[[], Non
     lock = issue.lock.resolve()
     pending = lock.with_name(f".{lock.name}.new")
     try:
-        write_folder(issue.folder, {**files, _START_LOCK: issue.start.encode()} if issue.start else files)
+        write_folder(issue.folder, {**files, START_LOCK: issue.start.encode()} if issue.start else files)
         write_file(pending, issue.text.encode())
         if lock.exists():
             shutil.copymode(lock, pending)

@@ -1,6 +1,6 @@
 """Revise a change that is ordered but not built. Two locks count: the ordered one, and the cabled one."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 
@@ -8,10 +8,12 @@ from ibgen.change.compare import Change, compare
 from ibgen.change.issuing import kept_start
 from ibgen.change.notes import likely_rack_renames, likely_renames
 from ibgen.diagnostics import InputError
-from ibgen.inventory.lock import read_lock
+from ibgen.inventory.lock import lock_path, read_lock
 from ibgen.inventory.lock.renames import follow_renames
+from ibgen.inventory.lock.stamps import changes_folder, kept_stamps
 from ibgen.inventory.spec import Inventory
 from ibgen.model.issued import Issued, IssuedCable
+from ibgen.model.notices import Notice, Where
 from ibgen.model.record import record
 from ibgen.planner import make_plan
 
@@ -22,6 +24,19 @@ def cabled_lock(inventory: Inventory) -> Issued | None:
         return None
     path = kept_start(inventory.path, inventory.lock.stamp)
     return read_lock(path) if path else None
+
+
+def unkept_issue(inventory: Inventory) -> Iterator[Notice]:
+    """It is no error, since a lock that git merged never had a folder."""
+    lock = lock_path(inventory.path)
+    if inventory.lock and inventory.lock.stamp not in map(str, kept_stamps(lock)):
+        folder = changes_folder(lock).name
+        yield Notice(
+            "lost-change",
+            f"{folder} lacks the issue that this revises, so ibgen takes it that nothing is cabled yet",
+            f"If an earlier plan is cabled, get {folder} from git, and revise the lock that it belongs to.",
+            where=Where(str(lock)),
+        )
 
 
 def revise(inventory: Inventory, cabled: Issued) -> Change:

@@ -44,10 +44,9 @@ def read_marks(
     plan: Plan, inventory: Inventory
 ) -> tuple[dict[str, Mark], Mapping[str, RemovedCable], list[Notice]]:
     """A record that is unsound after a merge or a change of the catalog still opens, with warnings."""
-    record = inventory.field_record
+    record, moves = inventory.field_record, Moves(plan, inventory)
     if not record.rows:
-        return {}, {}, []
-    moves = Moves(plan, inventory)
+        return {}, {}, list(moves.undone_warnings())
     standings = standings_of(plan, moves, record.rows)
     removed, fitter = removed_of(plan, record.rows), Fitter(plan)
     marks = {name: standing.mark for name, standing in standings.items()}
@@ -71,7 +70,7 @@ def read_marks(
             Notice(_CODE, "git left a merge conflict in the field record", hint, where=record.conflict)
         )
     unknown = [row for row in record.rows if row.cable not in plan.cables and row.cable not in removed]
-    return marks, removed, [*about_change, *notices, *_unknown_cables(unknown)]
+    return marks, removed, [*about_change, *notices, *moves.undone_warnings(), *_unknown_cables(unknown)]
 
 
 def _unfollowed(moves: Moves, standings: Mapping[str, Standing], inventory: Inventory) -> Iterator[Objection]:

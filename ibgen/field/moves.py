@@ -1,6 +1,6 @@
 """Whether a cable is still where it was when someone reported on it."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from functools import cache, cached_property, partial
 
 from ibgen.field.replugged import read_replugged
@@ -9,6 +9,7 @@ from ibgen.inventory.lock.stamps import Stamp, changes_folder, kept_stamps, kept
 from ibgen.inventory.spec import Inventory
 from ibgen.model.devices import Host
 from ibgen.model.field import FieldRow
+from ibgen.model.notices import Notice, Where
 from ibgen.model.plan import Plan
 from ibgen.model.wiring import End, PortName
 
@@ -51,6 +52,7 @@ class Moves:
         self._stamp = inventory.lock.stamp if inventory.lock else ""
         self._replugged = cache(partial(read_replugged, self._lock))
         self._later: dict[str, list[Stamp]] = {}
+        self._rows = inventory.field_record.rows
 
     @cached_property
     def kept(self) -> list[Stamp]:
@@ -63,7 +65,8 @@ class Moves:
             orders = (ends, ends[::-1])
             if not any(all(map(self._is_same_end, then, now)) for now in orders):
                 return True
-        return self.moved_by(row.issue, row.cable, row.leg) is not None
+        changes = self._replugging(row.issue, row.cable, row.leg)
+        return any(self._is_built(stamp, row.cable) for stamp in changes)
 
     def _is_same_end(self, then: str, now: str) -> bool:
         (old_rack, _, old_rest), (rack, _, rest) = then.rpartition(" U"), now.rpartition(" U")
@@ -72,10 +75,23 @@ class Moves:
 
     def moved_by(self, issue: str, cable: str, leg: int) -> Stamp | None:
         """The first change after this issue whose work order plugs the leg in anew."""
-        for stamp in self.after(issue):
-            if not self._replugged(stamp).plugs.isdisjoint([(cable, 0), (cable, leg)]):
-                return stamp
-        return None
+        return next(self._replugging(issue, cable, leg), None)
+
+    def _replugging(self, issue: str, cable: str, leg: int) -> Iterator[Stamp]:
+        own = (cable, 0), (cable, leg)
+        return (stamp for stamp in self.after(issue) if not self._replugged(stamp).plugs.isdisjoint(own))
+
+    def _is_built(self, stamp: Stamp, cable: str) -> bool:
+        """A revised change was never built, unless a crew reported on the cable while it was issued."""
+        return str(stamp) not in self._revised or (str(stamp), cable) in self._reported
+
+    @cached_property
+    def _revised(self) -> set[str]:
+        return {self._replugged(stamp).revises for stamp in self.kept}
+
+    @cached_property
+    def _reported(self) -> set[tuple[str, str]]:
+        return {(row.issue, row.cable) for row in self._rows}
 
     def find(self, issue: str) -> Stamp | None:
         """A stamp may come without its number."""
@@ -98,15 +114,38 @@ class Moves:
         return {stamp.number for stamp in self.kept}.issuperset(range(then.number, now.number))
 
     def damaged_after(self, issue: str) -> Stamp | None:
-        """The first change after this issue whose work order is lost, wholly or in part."""
-        return next((stamp for stamp in self.after(issue) if not self._replugged(stamp).is_whole), None)
+        """The first change after this issue that is partly lost."""
+        return next((stamp for stamp in self.after(issue) if self._replugged(stamp).lost_file), None)
 
     def lost_text(self, issue: str) -> str:
         """Why the changes after this issue cannot be followed."""
         folder = changes_folder(self._lock).name
         if stamp := self.damaged_after(issue):
-            return f"{folder}/{stamp}/work-order.csv is missing, cut short or altered"
+            return f"{folder}/{stamp}/{self._replugged(stamp).lost_file} is missing, cut short or altered"
         return f"the folder {folder} lacks changes from issue {issue} on"
+
+    def undone_warnings(self) -> Iterator[Notice]:
+        """A change and its undoing leave the lock as it was, so only their folders show them."""
+        if not self._stamp:
+            return
+        folder, now = changes_folder(self._lock).name, self.find(self._stamp)
+        if now and now.number < self.kept[-1].number:
+            yield Notice(
+                "lost-change",
+                f"{folder} has the change {self.kept[-1]}, but the lock is that of the earlier issue {now}",
+                "Get the latest lock and changes from git. If that change was never ordered or cabled, delete"
+                " its folder.",
+                where=Where(str(self._lock)),
+            )
+        elif not now:
+            issues = {row.issue for row in self._rows if row.issue.endswith(f"-{self._stamp}")}
+            for issue in sorted(issues):
+                yield Notice(
+                    "lost-change",
+                    f"{folder} lacks issue {issue}, so a change that was undone since would not show",
+                    f"Get {folder} from git.",
+                    where=Where(str(self._lock)),
+                )
 
     def has_work_order(self, stamp: Stamp) -> bool:
         return kept_work_order(self._lock, str(stamp)).is_file()

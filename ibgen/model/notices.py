@@ -17,6 +17,7 @@ WARNING_CODES: Mapping[str, str] = {
     "kept-numbers": "Issued cables keep numbers that `labels.number` does not give.",
     "lone-spine": "One switch above the leaves carries all traffic between them.",
     "loopback": "A written link has both ends on one switch.",
+    "lost-change": "The kept changes do not end with the issue that the lock has.",
     "managers-on-one-leaf": "Every subnet manager of a fabric hangs on the same leaf.",
     "many-spines": "`leaf.up` forces over twice the spines that the ports need.",
     "near-name": "A row of `site.positions` nearly names a device that has no row.",

@@ -89,7 +89,7 @@ def test_a_lost_work_order_shows_whatever_is_left_of_its_review(job, review):
     text = (folder / "review.md").read_text()
     left = {"emptied": "", "cut short": text[:60], "without its plugs": text.partition("\n")[2]}
     (folder / "review.md").write_text(left[review])
-    assert counts_as_sound(job, job.cable("m1"))
+    assert counts_as_sound(job, job.cable("m1")) == (review != "emptied")
     (folder / "work-order.csv").unlink()
     assert not counts_as_sound(job, job.cable("spine1"))
 
@@ -111,13 +111,78 @@ def test_a_revision_restarts_the_cables_that_its_work_replugs(job):
     assert counts_as_sound(job, job.cable("m2"))
 
 
-@pytest.mark.parametrize("lost", ["work-order.csv", "review.md"])
+@pytest.mark.parametrize("saved_as", ["utf-8-sig", "utf-16"])
+def test_a_review_that_was_saved_again_still_shows_a_cut_work_order(job, saved_as):
+    folder = replace_spine(job)
+    review, order = folder / "review.md", folder / "work-order.csv"
+    review.write_text(review.read_text(), saved_as, newline="\r\n")
+    assert counts_as_sound(job, job.cable("m1"))
+    order.write_bytes(order.read_bytes().partition(b",plug,")[0])
+    assert not counts_as_sound(job, job.cable("m1"))
+
+
+def lost_changes(job):
+    return [notice.message for notice in job.plan.warnings if notice.code == "lost-change"]
+
+
+@pytest.mark.parametrize(
+    ("lost", "said"),
+    [("0003-*", "has the change 0002-"), ("*", "lacks issue 0001-"), ("0003-*/review.md", "")],
+)
+def test_the_loss_of_a_change_that_restored_the_lock_shows(job, lost, said):
+    mark_all_tested(job)
+    first, u = Path("hall.lock").read_text(), job.plan.devices["m1"].u
+    job.issue(devices=LIFTED)
+    job.issue(devices={"m1": {"rack": "A2", "u": u}})
+    assert (Path("hall.lock").read_text(), lost_changes(job)) == (first, [])
+    for path in Path("hall.changes").glob(lost):
+        shutil.rmtree(path) if path.is_dir() else path.unlink()
+    if said:
+        (message,) = lost_changes(job)
+        assert said in message
+    else:
+        assert not counts_as_sound(job, job.cable("m1"))
+        assert any("review.md is missing" in notice.message for notice in job.plan.warnings)
+
+
+@pytest.mark.parametrize("begun", [False, True])
+def test_a_revised_change_restarts_only_the_cables_that_were_reported_on_under_it(job, begun):
+    mark_all_tested(job)
+    cable, u = job.cable("m1"), job.plan.devices["m1"].u
+    job.issue(devices=LIFTED)
+    if begun:
+        job.record(f"cable,state\n{cable},plugged\n")
+    job.issue("--not-built", devices={"m1": {"rack": "A2", "u": u}})
+    assert job.record()["restarted"] == ([cable] if begun else [])
+    assert job.record(f"Cable,From U,State\n{cable},{LIFTED['m1']['u']},tested\n")["added"] == 0
+
+
+def test_a_lock_that_is_put_back_gets_a_warning_without_a_record_too(job):
+    first = Path("hall.lock").read_text()
+    second = job.issue(devices=LIFTED)
+    job.edit()
+    Path("hall.lock").write_text(first)
+    (message,) = lost_changes(job)
+    assert second in message
+
+
+def test_a_revision_of_a_lost_change_says_that_it_takes_nothing_as_cabled(job):
+    folder = Path("hall.changes", job.issue(devices=LIFTED))
+    job.edit(devices={"m1": {"rack": "A2", "u": 11}})
+    said = "takes it that nothing is cabled"
+    assert said not in run("diff", job.path, "--not-built").output
+    shutil.rmtree(folder)
+    assert said in run("diff", job.path, "--not-built").output
+    assert said in run("lock", job.path, "--not-built").stderr
+
+
+@pytest.mark.parametrize("lost", ["work-order.csv", ""], ids=["rows", "folder"])
 def test_an_older_sheet_is_refused_where_a_change_since_is_lost(job, lost):
     m1, first = job.cable("m1"), job.plan.stamp
     unstamped = f"Cable,From U,State\n{m1},{job.plan.devices['m1'].u},tested\n"
     path = Path("hall.changes", job.issue(devices=LIFTED), lost)
     job.issue(devices=LIFTED | {"m2": {"rack": "A2", "u": 11}})
-    path.write_text("step,action,cable,leg\n") if lost == "work-order.csv" else path.unlink()
+    path.write_text("step,action,cable,leg\n") if lost else shutil.rmtree(path)
     assert "Get the changes from git" in job.refused(f"cable,state,issue\n{m1},tested,{first}\n")
     assert "is not where the row shows it" in job.refused(unstamped)
 

@@ -68,11 +68,12 @@ def command(inventory: Path, output: Path | None, only: tuple[str, ...], check: 
 def _fingerprint(inventory: "Inventory", read: list[tuple[str, str]]) -> str:
     """Beside what loading read, the planner reads the kept changes, and the outputs read templates."""
     from ibgen.inventory.lock import lock_path
-    from ibgen.inventory.lock.stamps import changes_folder
+    from ibgen.inventory.lock.stamps import REVIEW, WORK_ORDER, changes_folder, kept_stamps
     from ibgen.rendering.templates import own_templates
 
-    kept = changes_folder(lock_path(inventory.path))
-    later = [*kept.glob("*/review.md"), *kept.glob("*/work-order.csv")]
+    lock = lock_path(inventory.path)
+    kept = [changes_folder(lock) / str(stamp) for stamp in kept_stamps(lock)]
+    later = [folder / name for folder in kept for name in (REVIEW, WORK_ORDER)]
     if inventory.templates:
         later += own_templates(inventory.templates)
     stamp = inventory.lock.stamp if inventory.lock else ""

@@ -5,6 +5,9 @@ import re
 from pathlib import Path
 from typing import NamedTuple
 
+#: It does not end in `.lock`, which would make it look like the lock of another inventory.
+START_LOCK = "earlier-lock.txt"
+REVIEW, WORK_ORDER = "review.md", "work-order.csv"
 _NUMBERED = re.compile(r"([0-9]{4,9})-([0-9a-f]{8})")
 
 
@@ -27,12 +30,13 @@ def changes_folder(lock: Path) -> Path:
 
 
 def kept_work_order(lock: Path, stamp: str) -> Path:
-    return changes_folder(lock) / stamp / "work-order.csv"
+    return changes_folder(lock) / stamp / WORK_ORDER
 
 
 def kept_stamps(lock: Path) -> list[Stamp]:
-    """In order. An empty folder holds no change."""
-    names = (path.parent.name for path in changes_folder(lock).glob("*/review.md"))
+    """In order. A folder counts while any of the files that ibgen reads is left in it."""
+    files = changes_folder(lock).glob("*/*")
+    names = {path.parent.name for path in files if path.name in (REVIEW, WORK_ORDER, START_LOCK)}
     return sorted(Stamp(int(match[1]), match[2]) for name in names if (match := _NUMBERED.fullmatch(name)))
 
 
