@@ -1,10 +1,10 @@
 """The entries of one catalog section, each laid over the entry that it overrides or is `like`."""
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
-from ibgen.diagnostics import InputError, Problems, quoted, refusal, suggest
+from ibgen.diagnostics import InputError, Problems, did_you_mean, quoted, refusal, suggest
 from ibgen.reading.document import Value
 
 T = TypeVar("T")
@@ -18,6 +18,8 @@ class Layers:
     values: tuple[Value, ...]
     #: How many of the layers are this entry's own, rather than those of the one it is `like`.
     own: int
+    #: For a new entry, the names in earlier files, one of which it may be meant to override.
+    earlier: Collection[str] = ()
 
     def __getitem__(self, key: str) -> Value:
         return next((value for value in self.values if value.get(key) is not None), self.values[0])[key]
@@ -30,8 +32,12 @@ class Layers:
 
     def need(self, *keys: str) -> None:
         if missing := [f"`{key}`" for key in keys if not self[key].given]:
-            hint = "Give what is missing, or start from another entry with `like`."
-            raise refusal(self.values[0].where, f"{quoted(self.name)} needs {', '.join(missing)}", hint)
+            message = f"{quoted(self.name)} needs {', '.join(missing)}"
+            raise refusal(self.values[0].where, message, self._how_to_complete)
+
+    def _how_to_complete(self) -> str:
+        guess = did_you_mean(self.name, self.earlier) if len(self.values) == 1 else ""
+        return f"{guess} Give what is missing, or start from another entry with `like`.".strip()
 
     def since(self, key: str) -> "Layers":
         """The layers down to the first that gives `key`."""
@@ -79,7 +85,7 @@ def read_section(
                 if key in entries:
                     entries[key] = layers
                 else:
-                    added[key] = layers
+                    added[key] = replace(layers, earlier=entries)
         entries = added | entries
     found = {}
     for key, layers in entries.items():

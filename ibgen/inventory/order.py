@@ -45,4 +45,6 @@ def unknown_parts(root: Value, order: OrderSettings, catalog: Catalog) -> tuple[
         f"prices or terms name no part of the catalog: {listed((quoted(p.upper()) for p in unknown), 4)}"
     )
     hint = guess or "Use the numbers of order/order.csv."
+    if unknown[0] not in written:
+        hint += " It stands under `prices` in a catalog file."
     return (Notice("unknown-part", message, hint, "", written.get(unknown[0], root["catalog"].where)),)

@@ -211,6 +211,8 @@ def _refuse_foreign(folder: Path, changes: Changes, listed: set[str]) -> None:
             problems.add(Where(str(target)), "this path leads outside the output folder", "Remove the link.")
         elif target.is_dir() or (path in changes.changed and path not in listed):
             hint = "Move it away, or choose another folder with -o."
+            if not listed:
+                hint += f" If this is an earlier output of ibgen, restore its {_MANIFEST}."
             problems.add(Where(str(target)), "ibgen did not write this, and will not replace it", hint)
     problems.raise_any()
 

@@ -311,9 +311,9 @@ def test_saving_guids_says_which_the_sheet_still_lacks_and_why(built, tmp_path):
     remarks = run("verify", path, "-", "--save-guids", sheet, input=dump).stderr
     assert re.findall(r"lacks the GUIDs of (.*)\.\n  (.*)", remarks) == [
         ("1 of 12 switches (compute-spine-p01-04)", NoGuid.UNSEEN),
-        ("7 of 252 host ports (dgx001)", NoGuid.UNSEEN),
-        ("8 of 252 host ports (dgx002)", NoGuid.UNSURE),
-        ("1 of 252 host ports (dgx003)", NoGuid.UNSTATED),
+        ("7 of 252 host ports (on dgx001)", NoGuid.UNSEEN),
+        ("8 of 252 host ports (on dgx002)", NoGuid.UNSURE),
+        ("1 of 252 host ports (on dgx003)", NoGuid.UNSTATED),
     ]
 
 

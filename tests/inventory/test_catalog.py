@@ -65,6 +65,7 @@ def test_a_new_switch_needs_no_code(tmp_path):
     ("sections", "words"),
     [
         ({"switches": {"new": {"cages": 4}}}, "`new` needs `units`, `cage_type`"),
+        ({"switches": {"qm970": {"power_typical_w": 800}}}, "Did you mean `qm9700`"),
         ({"switches": {"new": {"like": "q34000"}}}, "Did you mean `q3400`?"),
         ({"switches": {"qm9700": {"speeds": ["NDR2"]}}}, "the catalog has no speed `NDR2`"),
         ({"switches": {"qm9700": {"port_pattern": "{cage}"}}}, "labels two ports alike"),
@@ -93,7 +94,8 @@ def test_a_new_entry_cannot_keep_the_part_numbers_of_the_one_that_it_is_like(tmp
 @pytest.mark.parametrize("number", ["MMA4Z00NS-FLT", "980-9I51A-00NS00"])
 def test_a_price_under_an_unknown_number_earns_a_warning(tmp_path, number):
     (notice,) = plan_of(tmp_path, small(**own(tmp_path, prices={number: 1}))).warnings
-    assert (notice.code, notice.hint) == ("unknown-part", "Did you mean `MMA4Z00-NS-FLT`?")
+    assert notice.code == "unknown-part"
+    assert notice.hint == "Did you mean `MMA4Z00-NS-FLT`? It stands under `prices` in a catalog file."
 
 
 def test_every_ordering_number_belongs_to_one_part_of_the_catalog():

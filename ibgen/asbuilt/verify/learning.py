@@ -87,7 +87,8 @@ def sheet_gaps(
         )
         for reason, devices in lacking.items():
             share = f"{len(devices):,} of {counted(len(wanted), noun)}"
-            yield f"{sheet} lacks the GUIDs of {share} ({listed(dict.fromkeys(devices), 2)}).\n  {reason}"
+            names = ("" if noun == "switch" else "on ") + listed(dict.fromkeys(devices), 2)
+            yield f"{sheet} lacks the GUIDs of {share} ({names}).\n  {reason}"
 
 
 def _keys_in(sheet: Path, plan: Plan) -> list[GuidKey]:
