@@ -13,6 +13,7 @@ from ibgen.change.tables import review_tables
 from ibgen.change.work_order import work_order_csv, work_order_markdown, work_order_workbook
 from ibgen.diagnostics import refusal
 from ibgen.field.replugged import plugs_line
+from ibgen.inventory.lock.stamps import REVIEW, WORK_ORDER
 from ibgen.model.notices import Where
 from ibgen.outputs._marks import plan_title
 from ibgen.outputs.order import order_csv, order_workbook
@@ -63,12 +64,12 @@ def _text_files(review: Review, kept: bool) -> list[File]:
     plan = review.change.plan
     start = _plugs_line(review) if kept else ""
     files = [
-        File("review.md", lambda: start + review_text(review, markdown=True, kept=kept)),
+        File(REVIEW, lambda: start + review_text(review, markdown=True, kept=kept)),
         File("order/order.csv", lambda: order_csv(plan, review.work.supplies.to_order)),
     ]
     if review.built:
         files.append(File("work-order.md", lambda: work_order_markdown(review)))
-        files.append(File("work-order.csv", lambda: work_order_csv(review.work)))
+        files.append(File(WORK_ORDER, lambda: work_order_csv(review.work)))
     return files
 
 
@@ -99,7 +100,7 @@ def change_files(review: Review) -> list[File]:
 def write_change(folder: Path, files: Mapping[str, bytes]) -> None:
     """Write a change's files, but not over a build, whose order and labels have the same paths."""
     found = check_folder(folder, files)
-    if found.stale and "review.md" in found.missing:
+    if found.stale and REVIEW in found.missing:
         hint = "Give the change a folder of its own with -o."
         raise refusal(Where(str(folder)), "this folder holds the outputs of another command", hint)
     is_new = not folder.exists()

@@ -12,6 +12,7 @@ from ibgen.diagnostics import InputError, InternalError, refusal
 from ibgen.inventory.lock import MAX_LOCK_BYTES, lock_path, lock_text, parse_lock
 from ibgen.inventory.lock.stamps import (
     START_LOCK,
+    WORK_ORDER,
     Stamp,
     changes_folder,
     digest_of,
@@ -67,7 +68,7 @@ def work_order_hint(inventory: Path, issued: Issued | None, stamp: str = "") -> 
     `stamp` is the revision's own, once it has one. Paths are from the inventory's folder.
     """
     lock = lock_path(inventory)
-    orders = sorted(changes_folder(lock).glob("*/work-order.csv"))
+    orders = sorted(changes_folder(lock).glob(f"*/{WORK_ORDER}"))
     if not (issued and orders):
         return ""
     if start_lock(inventory, issued.stamp).is_file():

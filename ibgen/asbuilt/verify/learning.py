@@ -79,7 +79,7 @@ def sheet_gaps(
     held = Counter(PortName(device, port) for device, port, _ in {*learned, *_keys_in(sheet, plan)})
     switches = {PortName(name, ""): switch.model.planes for name, switch in plan.switches.items()}
     ports = {end.name: 1 for link in plan.links for end in (link.a, link.b) if end.device in plan.hosts}
-    for noun, wanted in (("switch", switches), ("host port", ports)):
+    for noun, before_names, wanted in (("switch", "", switches), ("host port", "on ", ports)):
         lacking = grouped(
             (reasons.get(port, NoGuid.PLANES if held[port] else NoGuid.UNSEEN), port.device)
             for port, planes in wanted.items()
@@ -87,7 +87,7 @@ def sheet_gaps(
         )
         for reason, devices in lacking.items():
             share = f"{len(devices):,} of {counted(len(wanted), noun)}"
-            names = ("" if noun == "switch" else "on ") + listed(dict.fromkeys(devices), 2)
+            names = before_names + listed(dict.fromkeys(devices), 2)
             yield f"{sheet} lacks the GUIDs of {share} ({names}).\n  {reason}"
 
 
