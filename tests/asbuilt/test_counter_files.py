@@ -35,6 +35,16 @@ def test_db_csv_is_a_dump_with_counters_rises_and_serials(site):
     ]
 
 
+@pytest.mark.parametrize("line", ["{} ", "{}\t", "  {}", "{},,,"])
+def test_a_db_csv_with_padded_lines_keeps_its_counters(site, line):
+    link = host_link(site.plan, "dgx1", 0)
+    text = site.built.dump("db_csv") + site.counts.set(link.a, PortRcvErrors=77).section()
+    padded = "".join(line.format(own) + "\n" for own in text.replace("END_PM", "\nEND_PM").splitlines())
+    clean = run_json("verify", "pod.yaml", site.save("i.db_csv", text))
+    assert cables(clean) == [of(link)]
+    assert run_json("verify", "pod.yaml", site.save("i.db_csv", padded)) == clean
+
+
 @pytest.mark.parametrize("model", ["q3400", "q3200"])
 def test_the_planes_of_a_port_make_one_link(model):
     site = SavedSite(small({"model": "dgx-b300"}, {"leaf": {"model": model}}))

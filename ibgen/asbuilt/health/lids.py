@@ -35,4 +35,5 @@ def _pairs(name: str, text: str) -> Iterator[tuple[int, int]]:
         yield int(lid, 16), int(guid, 16)
     for _, titles, cells in port_rows(text, "PORTS", CounterFile(name, "")):
         if "lid" in titles and "portguid" in titles:
-            yield count_of(cells[titles.index("lid")]), count_of(cells[titles.index("portguid")])
+            lid, guid = (count_of(cells[titles.index(title)].strip()) for title in ("lid", "portguid"))
+            yield lid, guid

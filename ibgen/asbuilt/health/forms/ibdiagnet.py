@@ -123,9 +123,11 @@ def read_counter_sections(text: str, name: str) -> CounterFile:
 
 def port_rows(text: str, section: str, file: CounterFile) -> Iterator[tuple[Reading, list[str], list[str]]]:
     """Each port of a db_csv section, with the section's titles and its cells."""
-    start = text.find(f"START_{section}\n")
-    if start < 0:
+    # A terminal pads lines with spaces, and a spreadsheet with commas.
+    opening = re.search(rf"START_{section}[ \t,]*$", text, re.MULTILINE)
+    if not opening:
         return
+    start = opening.start()
     end = text.find(f"END_{section}", start)
     first = text.count("\n", 0, start) + 1
     if end < 0:
@@ -134,7 +136,7 @@ def port_rows(text: str, section: str, file: CounterFile) -> Iterator[tuple[Read
     node_guid = port = 0
     unread = []
     for number, line in enumerate(text[start : end if end > 0 else None].split("\n")[1:], first + 1):
-        if not line.strip() or line.startswith("#"):
+        if not line.strip(" \t,") or line.lstrip().startswith("#"):
             continue
         cells = next(csv.reader([line[:100_000]])) if '"' in line else line.split(",")
         if not titles:
